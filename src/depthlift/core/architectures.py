@@ -1,0 +1,63 @@
+"""The settings that define each network, readable without PyTorch."""
+
+from typing import Annotated, ClassVar, Literal
+
+import msgspec
+
+from depthlift.core.settings import Count, Positive, Settings
+
+
+class _Architecture(Settings, frozen=True, tag_field="kind"):
+    frame: ClassVar[Literal["photo", "depth"]] = "photo"
+    tileable: ClassVar[bool] = False
+    self_aligns: ClassVar[bool] = False
+    # Whether weights trained at one ratio are run as they are at another.
+    any_ratio: ClassVar[bool] = False
+
+
+class LiftSettings(_Architecture, frozen=True, tag="lift"):
+    """A U-Net whose levels lie at 1/2, 1/4, ... of the photo's size."""
+
+    tileable: ClassVar[bool] = True
+    self_aligns: ClassVar[bool] = True
+
+    widths: tuple[Positive, ...] = (32, 48, 64, 96)
+    encoder_blocks: tuple[Count, ...] = (0, 1, 1, 3)
+    decoder_blocks: tuple[Count, ...] = (1, 1, 1)
+    cell: Literal[4, 8, 16, 32] = 8
+    bounded: bool = True
+
+    def __post_init__(self) -> None:
+        if not len(self.widths) == len(self.encoder_blocks) == len(self.decoder_blocks) + 1:
+            raise ValueError(
+                "encoder_blocks needs one entry per width, and decoder_blocks one fewer"
+            )
+
+
+class C2pdSettings(_Architecture, frozen=True, tag="c2pd"):
+    """The defaults are the released network; the other values are the paper's ablations."""
+
+    any_ratio: ClassVar[bool] = True
+
+    extractor: Literal["resnet50", "lite"] = "resnet50"
+    operator: Literal["capo", "residual"] = "capo"
+    length: Annotated[int, msgspec.Meta(ge=2, le=15)] = 4
+    directions: Literal["shared", "unshared", "horizontal", "vertical"] = "shared"
+
+
+class MomnetSettings(_Architecture, frozen=True, tag="momnet"):
+    """The defaults are the full network. With no `orders` there is no matching."""
+
+    frame: ClassVar[Literal["photo", "depth"]] = "depth"
+
+    scale: Literal[2, 4, 8, 16, 32] = 8
+    width: Annotated[int, msgspec.Meta(ge=16, multiple_of=16)] = 256
+    iterations: Positive = 3
+    blocks: Positive = 4
+    top_k: Annotated[int, msgspec.Meta(ge=1, le=8)] = 3
+    orders: frozenset[Literal[0, 1, 2]] = frozenset({0, 1, 2})
+    aggregation: bool = True
+    detector: bool = True
+
+
+Architecture = LiftSettings | C2pdSettings | MomnetSettings

@@ -1,0 +1,113 @@
+"""Cameras, and the calibration of a pair of them. Pixels and rays are complex: x + iy."""
+
+from functools import lru_cache
+from typing import Literal
+
+import cv2
+import numpy as np
+from msgspec.structs import astuple, replace
+
+from depthlift.core.correction import Correction, pixel_grid
+from depthlift.core.resample import Size, as_pairs
+from depthlift.core.settings import Positive, Settings
+
+Vector = tuple[float, float, float]
+
+
+class Camera(Settings, frozen=True):
+    """A pinhole with OpenCV's distortion: k1 k2 p1 p2, then perhaps k3, then k4 k5 k6."""
+
+    width: Positive
+    height: Positive
+    fx: float
+    fy: float
+    cx: float
+    cy: float
+    distortion: tuple[float, ...] = ()
+
+    def __post_init__(self) -> None:
+        if (
+            not np.isfinite([self.fx, self.fy, *self.distortion]).all()
+            or min(self.fx, self.fy) <= 0
+        ):
+            raise ValueError("a camera needs finite numbers and a positive focal length")
+        if not (0.3 < self.cx / self.width < 0.7 and 0.3 < self.cy / self.height < 0.7):
+            raise ValueError(
+                f"a principal point at ({self.cx:g}, {self.cy:g}) does not belong to an image of "
+                f"{self.width}x{self.height}"
+            )
+        if len(self.distortion) not in (0, 4, 5, 8):
+            raise ValueError("distortion takes 4, 5 or 8 coefficients")
+
+    @property
+    def size(self) -> Size:
+        return self.width, self.height
+
+    def resized(self, size: Size) -> "Camera":
+        across, down = size[0] / self.width, size[1] / self.height
+        return replace(
+            self,
+            width=size[0],
+            height=size[1],
+            fx=self.fx * across,
+            fy=self.fy * down,
+            cx=(self.cx + 0.5) * across - 0.5,
+            cy=(self.cy + 0.5) * down - 0.5,
+        )
+
+    def rays(self, pixels: np.ndarray) -> np.ndarray:
+        """Where each pixel's ray meets the plane z = 1."""
+        if not any(self.distortion):
+            return (pixels.real - self.cx) / self.fx + 1j * ((pixels.imag - self.cy) / self.fy)
+        matrix = np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]])
+        pairs = as_pairs(pixels).reshape(-1, 1, 2)
+        rays = cv2.undistortPoints(pairs, matrix, np.array(self.distortion))
+        return rays.view(np.complex64).reshape(pixels.shape)
+
+    def project(self, rays: np.ndarray) -> np.ndarray:
+        if any(self.distortion):
+            rays = self._distort(rays)
+        return rays.real * self.fx + self.cx + 1j * (rays.imag * self.fy + self.cy)
+
+    def _distort(self, rays: np.ndarray) -> np.ndarray:
+        k1, k2, p1, p2, k3, k4, k5, k6 = (*self.distortion, 0, 0, 0, 0)[:8]
+        # Past the image's corners the polynomials are unfitted, and may fold points back in.
+        corner = abs(complex(self.width / self.fx, self.height / self.fy)) / 2
+        squared = rays.real**2 + rays.imag**2
+        r2 = np.minimum(squared, (1.25 * corner) ** 2)
+        radial = (1 + r2 * (k1 + r2 * (k2 + r2 * k3))) / (1 + r2 * (k4 + r2 * (k5 + r2 * k6)))
+        tangent = complex(p2, p1)
+        return rays * radial + 2 * squared * tangent + rays * rays * tangent.conjugate()
+
+
+@lru_cache(maxsize=4)
+def all_rays(camera: Camera) -> np.ndarray:
+    """The rays of every pixel, (height, width), kept from frame to frame."""
+    return camera.rays(pixel_grid(camera.size))
+
+
+class Calibration(Settings, frozen=True):
+    """A point X of the depth camera is `rotation @ X + translation` in the photo's, in metres.
+
+    With no depth camera, the two share one view. `correction` comes last, per metre of depth.
+    """
+
+    format: Literal[1] = 1
+    photo: Camera | None = None
+    depth: Camera | None = None
+    rotation: tuple[Vector, Vector, Vector] = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
+    translation: Vector = (0, 0, 0)
+    correction: Correction = Correction()
+
+    def __post_init__(self) -> None:
+        if self.depth and not self.photo:
+            raise ValueError("a depth camera needs a photo camera too")
+        rotation = np.array(self.rotation)
+        if not np.allclose(rotation @ rotation.T, np.eye(3), atol=0.01):
+            raise ValueError("the rotation is not a rotation matrix")
+        if not np.linalg.norm(self.translation) < 2:
+            raise ValueError("the translation must be in metres, and under 2")
+        if not self.depth and (any(self.translation) or not np.allclose(rotation, np.eye(3))):
+            raise ValueError("a rotation or translation needs both cameras")
+        if not np.isfinite(astuple(self.correction)).all():
+            raise ValueError("the correction needs finite numbers")

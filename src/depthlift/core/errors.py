@@ -1,0 +1,53 @@
+"""The errors a user can cause. The command line prints each as one line."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class DepthliftError(Exception):
+    """Base of every error that depthlift raises on purpose."""
+
+
+class InputError(DepthliftError):
+    """A photo, depth map, data set or option cannot be used."""
+
+
+class OutputError(DepthliftError):
+    """A result cannot be written as asked."""
+
+
+class ModelError(DepthliftError):
+    """A model cannot be found, loaded or run as asked."""
+
+
+class RecipeError(DepthliftError):
+    """A recipe is malformed, or its run cannot go on."""
+
+
+class MissingExtraError(DepthliftError):
+    """An optional dependency is not installed."""
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Wraps the import of an optional dependency, so that its absence names the cure."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise MissingExtraError(
+            f"{purpose} needs {error.name}: install depthlift with its [{extra}] extra"
+        ) from error
+
+
+@contextmanager
+def reading(path: object, what: str, kind: type[DepthliftError] = InputError) -> Iterator[None]:
+    """Wraps a decoder. Each fails on a damaged file in ways of its own; users get one message."""
+    try:
+        yield
+    except DepthliftError:
+        raise
+    except KeyError as error:
+        raise kind(f"cannot read {what} {path}: it lacks {error}") from error
+    except Exception as error:
+        reason = getattr(error, "strerror", None) or str(error) or type(error).__name__
+        raise kind(f"cannot read {what} {path}: {reason}") from error

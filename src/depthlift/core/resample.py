@@ -1,0 +1,67 @@
+"""Resizing arrays. Sizes are (width, height), and pixel centres lie at half-integers."""
+
+import cv2
+import numpy as np
+from PIL import Image
+
+Size = tuple[int, int]
+
+ASPECT_TOLERANCE = 0.01
+
+
+def size_of(image: np.ndarray) -> Size:
+    return image.shape[1], image.shape[0]
+
+
+def scaled(size: Size, factor: float) -> Size:
+    return max(1, round(size[0] * factor)), max(1, round(size[1] * factor))
+
+
+def same_shape(first: Size, second: Size) -> bool:
+    """Whether two sizes have one aspect ratio, give or take rounding."""
+    small, large = sorted((first, second), key=max)
+    fitted = scaled(large, max(small) / max(large))
+    return all(
+        abs(a - b) <= max(1, ASPECT_TOLERANCE * b) for a, b in zip(fitted, small, strict=True)
+    )
+
+
+def resize_smoothly(image: np.ndarray, size: Size) -> np.ndarray:
+    if size == size_of(image):
+        return image
+    shrinks = size[0] < image.shape[1]
+    return cv2.resize(image, size, interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
+
+
+def resize_mask(mask: np.ndarray, size: Size) -> np.ndarray:
+    resized = cv2.resize(mask.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
+    return resized.view(bool)
+
+
+def resize_bicubic(depth: np.ndarray, size: Size) -> np.ndarray:
+    """Pillow's bicubic on float32, which defines the benchmarks in both directions."""
+    return np.array(Image.fromarray(depth).resize(size, Image.Resampling.BICUBIC))
+
+
+def with_longer_side(size: Size, side: int) -> Size:
+    return scaled(size, side / max(size))
+
+
+def sample(
+    image: np.ndarray,
+    pixels: np.ndarray,
+    interpolation: int = cv2.INTER_LINEAR,
+    border: int = cv2.BORDER_CONSTANT,
+) -> np.ndarray:
+    """`image` at the 2D array of `pixels`, each column + i * row. Outside it reads 0."""
+    return cv2.remap(image, as_pairs(pixels), None, interpolation, borderMode=border)
+
+
+def as_pairs(numbers: np.ndarray) -> np.ndarray:
+    """Complex (...) to float32 (..., 2), as OpenCV takes them."""
+    return np.ascontiguousarray(numbers, np.complex64)[..., None].view(np.float32)
+
+
+def peak_offset(before: np.ndarray, peak: np.ndarray, after: np.ndarray) -> np.ndarray:
+    """Where the parabola through three neighbouring samples peaks, from -1 to 1."""
+    return ((before - after) / np.minimum(2 * (before + after - 2 * peak), -1e-12)).clip(-1, 1)

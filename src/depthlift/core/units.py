@@ -1,0 +1,53 @@
+"""What the numbers of a depth map mean, and how they were stored."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from depthlift.core.errors import InputError
+from depthlift.core.options import Kind
+
+METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001}
+PLAUSIBLE_METRES = (0.05, 100.0)
+
+
+@dataclass(frozen=True)
+class Unit:
+    """`bits` is 8 or 16 for depth that came as such integers; `stated` is in metres per unit."""
+
+    kind: Kind = "depth"
+    bits: int | None = None
+    stated: float | None = None
+
+    def metres(self, typical_value: float) -> float | None:
+        """Metres per unit: as stated, or by convention if that gives a plausible scene."""
+        if self.kind == "disparity":
+            return None
+        if self.stated is not None or self.bits == 8:
+            return self.stated
+        assumed = METRES_PER_UNIT["mm" if self.bits == 16 else "m"]
+        nearest, farthest = PLAUSIBLE_METRES
+        return assumed if nearest <= typical_value * assumed <= farthest else None
+
+
+def parse_unit(unit: str | float | None) -> float | None:
+    """Metres per unit, from a name or from that number itself."""
+    if unit is None:
+        return None
+    try:
+        metres = METRES_PER_UNIT.get(str(unit).lower()) or float(unit)
+    except ValueError:
+        metres = math.nan
+    if not 0 < metres < math.inf:
+        raise InputError(f"unknown depth unit {unit!r}: use m, cm, mm or the metres per unit")
+    return metres
+
+
+def unit_name(metres: float) -> str:
+    return next((name for name, m in METRES_PER_UNIT.items() if m == metres), f"{metres:g} m")
+
+
+def typical_value(depth: np.ndarray, valid: np.ndarray) -> float:
+    values = depth[valid]
+    return float(np.median(values[:: len(values) // 10_000 + 1]))

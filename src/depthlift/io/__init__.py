@@ -1,0 +1,1 @@
+"""Photos and depth maps, from files and arrays and back."""
