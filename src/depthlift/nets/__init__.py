@@ -1,0 +1,1 @@
+"""The networks and the operators they share. Needs PyTorch."""

@@ -1,0 +1,1 @@
+"""MOMNet: the multi-order matching network (arXiv 2511.16361)."""

@@ -1,0 +1,67 @@
+"""Small tensor operators that networks, losses and simulations share. All take (N, C, H, W)."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+FILL_LEVELS = 5
+
+
+class Prediction(NamedTuple):
+    """Depth (N, 1, H, W) and, from networks that estimate it, the logit of its confidence."""
+
+    depth: Tensor
+    confidence_logit: Tensor | None = None
+
+
+def resize(x: Tensor, size: Sequence[int], mode: str = "bilinear") -> Tensor:
+    return F.interpolate(x, size=tuple(size), mode=mode)
+
+
+def resize_nearest(x: Tensor, size: Sequence[int]) -> Tensor:
+    """By whole rows and columns, which exports to a faster graph than `nearest-exact` does."""
+    for axis in (-1, -2):
+        centres = 2 * torch.arange(size[axis], device=x.device) + 1
+        x = x.index_select(axis, centres * x.shape[axis] // (2 * size[axis]))
+    return x
+
+
+def shrink_bicubic(x: Tensor, size: Sequence[int]) -> Tensor:
+    """Pillow's bicubic, which the benchmarks shrink with."""
+    return F.interpolate(x, size=tuple(size), mode="bicubic", antialias=True)
+
+
+def extend(x: Tensor, margin: int = 1) -> Tensor:
+    return F.pad(x, [margin] * 4, mode="replicate")
+
+
+def pad_to_multiple(x: Tensor, multiple: int) -> Tensor:
+    """Repeats the last row and column until both sides divide by `multiple`."""
+    bottom, right = ((side + multiple - 1) // multiple * multiple - side for side in x.shape[-2:])
+    return F.pad(x, [0, right, 0, bottom], mode="replicate")
+
+
+def local_mean(x: Tensor) -> Tensor:
+    return F.avg_pool2d(extend(x), 3, stride=1)
+
+
+def magnitude(depth: Tensor) -> Tensor:
+    """Each image's mean absolute value, (N, 1, 1, 1). Dividing by it removes the unit."""
+    return depth.abs().mean((2, 3), keepdim=True).clamp(min=1e-30)
+
+
+def fill_holes(depth: Tensor, valid: Tensor) -> Tensor:
+    """Push-pull interpolation: holes take the mean of the closest valid pixels, others are kept."""
+    pyramid = [torch.cat([torch.where(valid > 0, depth, 0), valid], 1)]
+    for _ in range(FILL_LEVELS):
+        pyramid.append(F.avg_pool2d(pyramid[-1], 3, stride=2, padding=1))
+    total, weight = pyramid[0].mean((2, 3), keepdim=True).split(1, 1)
+    filled = total / weight.clamp(min=1e-12)
+    for level in reversed(pyramid):
+        total, weight = level.split(1, 1)
+        around = resize(filled, level.shape[-2:])
+        filled = torch.where(weight > 0, total / weight.clamp(min=1e-12), around)
+    return filled

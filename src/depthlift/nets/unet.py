@@ -1,0 +1,52 @@
+"""A U-Net of plain residual blocks that does no convolution at full resolution."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+
+class ResidualBlock(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.first = nn.Conv2d(width, width, 3, padding=1)
+        self.second = nn.Conv2d(width, width, 3, padding=1)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return x + self.second(torch.relu_(self.first(x)))
+
+
+def residual_blocks(width: int, count: int) -> nn.Sequential:
+    return nn.Sequential(*(ResidualBlock(width) for _ in range(count)))
+
+
+class UNet(nn.Module):
+    """(N, inputs, H, W) to (N, outputs, H, W), for H and W that divide by `stride`."""
+
+    def __init__(
+        self,
+        inputs: int,
+        outputs: int,
+        widths: Sequence[int],
+        encoder_blocks: Sequence[int],
+        decoder_blocks: Sequence[int],
+    ) -> None:
+        super().__init__()
+        self.stride = 2 ** len(widths)
+        self.down = nn.ModuleList([nn.Conv2d(inputs, widths[0], 4, stride=2, padding=1)])
+        self.down.extend(nn.Conv2d(fine, coarse, 2, stride=2) for fine, coarse in pairwise(widths))
+        self.up = nn.ModuleList(nn.Conv2d(coarse, 4 * fine, 1) for fine, coarse in pairwise(widths))
+        self.encoder = nn.ModuleList(map(residual_blocks, widths, encoder_blocks))
+        self.decoder = nn.ModuleList(map(residual_blocks, widths, decoder_blocks))
+        self.head = nn.Conv2d(widths[0], 4 * outputs, 3, padding=1)
+
+    def forward(self, x: Tensor) -> Tensor:
+        x = x.contiguous(memory_format=torch.channels_last)
+        skips = []
+        for down, blocks in zip(self.down, self.encoder, strict=True):
+            x = blocks(down(x))
+            skips.append(x)
+        for level in reversed(range(len(self.up))):
+            x = self.decoder[level](skips[level] + torch.pixel_shuffle(self.up[level](x), 2))
+        return torch.pixel_shuffle(self.head(x).float().contiguous(), 2)
