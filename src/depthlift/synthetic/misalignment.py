@@ -1,0 +1,33 @@
+"""Photos that do not line up with their depth."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from depthlift.synthetic.dice import Dice
+from depthlift.synthetic.filters import displace
+from depthlift.synthetic.scenes import Scenes
+
+
+def drift(dice: Dice, photo: Tensor, pixels: float) -> Tensor:
+    """Shifts, turns and zooms a square photo, by up to about `pixels`."""
+    size = photo.shape[-1]
+    steps = torch.linspace(-0.5, 0.5, size, device=photo.device)
+    x, y = steps.expand(size, size), steps[:, None].expand(size, size)
+    zoom, turn = dice.normal() * 0.3, dice.normal() * 0.3
+    field = dice.normal(2) + torch.cat([zoom * x - turn * y, turn * x + zoom * y], 1)
+    return displace(photo, field * pixels * dice.uniform(0, 0.6))
+
+
+def realign(dice: Dice, scenes: Scenes, photo: Tensor) -> Tensor:
+    """Warps a second view back as an imperfect estimate would, with seams and a residual error.
+
+    The foreground's shift is carried a little past its outline, so that the outline survives.
+    """
+    size = photo.shape[-1]
+    nearness, shift = -scenes.depth, scenes.shift
+    for _ in range(dice.host.randint(2, 5)):
+        nearness, nearest = F.max_pool2d(nearness, 3, 1, 1, return_indices=True)
+        shift = shift.flatten(2).gather(2, nearest.flatten(2).expand(-1, 2, -1)).view_as(shift)
+    shift = displace(shift, dice.noise(size, 12, 2) * dice.uniform(0.3, 1.5), "nearest")
+    return displace(photo, shift + dice.noise(size, 48, 2) * dice.log_uniform(0.1, 0.8))
