@@ -1,0 +1,85 @@
+"""The report of what self-alignment found, in pixels and degrees."""
+
+import cmath
+import math
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from depthlift.align.rig import Rig
+from depthlift.align.tracker import Finding
+from depthlift.core.camera import Calibration
+from depthlift.core.correction import Correction, from_pixels
+from depthlift.core.frame import Frame
+from depthlift.core.resample import size_of
+
+SAMPLES = 2000
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """How the depth was moved onto the photo, beyond what a given calibration does.
+
+    Attributes:
+        status: "aligned" (left alone), "corrected", "unguided" (the photo could not be matched
+            with the depth, and was not used) or "off".
+        calibration: any given calibration with this correction added, for later frames.
+        offset_px: the mean length of the move, in photo pixels.
+        shift_px: the move (right, down) at the image's centre and the median depth.
+        turn_degrees: clockwise.
+        zoom: 0.02 means that the photo shows things 2% larger.
+        parallax_px: how much further (right, down) near things move than far ones.
+        significance: the photo's support for the depth's edges, in standard deviations of chance.
+    """
+
+    status: Literal["aligned", "corrected", "unguided", "off"]
+    calibration: Calibration
+    offset_px: float = 0.0
+    shift_px: tuple[float, float] = (0.0, 0.0)
+    turn_degrees: float = 0.0
+    zoom: float = 0.0
+    parallax_px: tuple[float, float] = (0.0, 0.0)
+    significance: float = 0.0
+
+    def __str__(self) -> str:
+        match self.status:
+            case "off":
+                return "not checked"
+            case "aligned":
+                return "aligned, and left alone"
+            case "unguided":
+                return "the photo's edges do not match the depth's, so the photo was not used"
+        return (
+            f"corrected by {self.offset_px:.1f} px: shift {_pair(self.shift_px)} px, "
+            f"turn {self.turn_degrees:+.2f} degrees, zoom {self.zoom:+.1%}, "
+            f"parallax {_pair(self.parallax_px)} px"
+        )
+
+
+def describe(finding: Finding, frame: Frame, rig: Rig) -> Alignment:
+    correction = finding.correction
+    chosen = np.flatnonzero(frame.valid)
+    rows, columns = np.unravel_index(chosen[:: len(chosen) // SAMPLES + 1, None], frame.depth.shape)
+    points = from_pixels(columns + 1j * rows, size_of(frame.depth))
+    places, depth = rig.to_photo(points, frame.depth[rows, columns])
+    nearness = rig.nearness(depth)
+    far, median, near = np.percentile(nearness, [2, 50, 98]).tolist()
+    side = max(size_of(frame.photo))
+    shift = (correction.shift + correction.parallax * median) * side
+    parallax = correction.parallax * (near - far) * side
+    moved = "aligned" if correction == Correction() else "corrected"
+    return Alignment(
+        status=moved if finding.believable else "unguided",  # type: ignore[arg-type]
+        calibration=rig.corrected(correction).calibration,
+        offset_px=float(np.abs(correction.apply(places, nearness) - places).mean() * side),
+        shift_px=(shift.real, shift.imag),
+        turn_degrees=math.degrees(cmath.phase(1 + correction.warp)),
+        zoom=abs(1 + correction.warp) - 1,
+        parallax_px=(parallax.real, parallax.imag),
+        significance=finding.significance,
+    )
+
+
+def _pair(values: tuple[float, float]) -> str:
+    return f"({values[0]:+.1f}, {values[1]:+.1f})"

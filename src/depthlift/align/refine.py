@@ -1,0 +1,96 @@
+"""Refining a correction to a fraction of a pixel, and judging whether it could be chance."""
+
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import astuple
+
+from depthlift.align.photo_edges import EdgeField
+from depthlift.align.search import Points
+from depthlift.core.correction import Correction
+from depthlift.core.resample import peak_offset
+
+TAPS = np.arange(-5, 6)
+NEARBY = np.exp(-0.5 * (TAPS[1:-1] / 2.5) ** 2).astype(np.float32)
+# Unseen directions, such as along a lone straight edge, stay at zero under this weak pull.
+PULL = 0.0005
+# Shifts, as shares of the longer side, far enough from any fit to match by chance alone.
+DECOYS = np.sqrt(np.linspace(0.025**2, 0.12**2, 96)) * np.exp(2.39996j * np.arange(96))
+
+
+class Fit(NamedTuple):
+    """A correction, and the information (6, 6) that the edges hold on its six numbers."""
+
+    correction: Correction
+    information: np.ndarray
+
+
+def refine(
+    start: Correction,
+    points: Points,
+    photo: EdgeField,
+    reaches: tuple[float, ...],
+    parallax: bool = True,
+    prior: Fit | None = None,
+) -> Fit:
+    """For each reach, in pixels: each point looks along its normal for the photo's edge, and
+    the six numbers, or four without `parallax`, are solved for by least squares.
+
+    `prior` holds what earlier frames saw.
+    """
+    basis = _basis(points.place, points.nearness)
+    information = _pull(points) if prior is None else prior.information
+    pulled = np.zeros(6) if prior is None else information @ _numbers(prior.correction)
+    numbers, total = _numbers(start), information
+    free = slice(6 if parallax else 4)
+    for reach in reaches:
+        turn = complex(1 + numbers[2], numbers[3])
+        normal = points.normal * turn / abs(turn)
+        offsets = TAPS * (reach / 2 / photo.side)
+        places = (points.place + basis @ numbers)[:, None] + normal[:, None] * offsets
+        support = photo.support(places, normal)
+        offset, strength = _best_peak(support)
+        # Points that see no edge, or a distant one, have next to no say.
+        weight = points.weight * strength**2 / (strength**2 + 0.25) / (1 + (offset / 1.5) ** 2)
+        along = (basis * normal.conj()[:, None]).real
+        wanted = along @ numbers + offset * (reach / 2 / photo.side)
+        total = information + along.T @ (along * weight[:, None])
+        numbers = np.zeros(6)
+        numbers[free] = np.linalg.solve(
+            total[free, free], (pulled + along.T @ (wanted * weight))[free]
+        )
+    return Fit(Correction(*numbers.view(complex).tolist()), total)
+
+
+def significance(correction: Correction, points: Points, photo: EdgeField) -> float:
+    """How far the photo's support stands above chance, in standard deviations."""
+    places = correction.apply(points.place, points.nearness)[:, None] + np.append(0, DECOYS)
+    normal = points.normal * (1 + correction.warp) / abs(1 + correction.warp)
+    found, *decoys = points.weight @ photo.support(places, normal) / points.weight.sum()
+    return float(found / np.sqrt(np.mean(np.square(decoys)) + 1e-4))
+
+
+def _best_peak(support: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each row of taps, the place and height of the peak that is both high and near."""
+    before, middle, after = support[:, :-2], support[:, 1:-1], support[:, 2:]
+    merit = np.maximum(middle, 0) * ((middle >= before) & (middle > after)) * NEARBY
+    best = np.arange(len(merit)), merit.argmax(1)
+    return TAPS[1:-1][best[1]] + peak_offset(before[best], middle[best], after[best]), merit[best]
+
+
+def _numbers(correction: Correction) -> np.ndarray:
+    return np.array(astuple(correction), complex).view(float)
+
+
+def _basis(place: np.ndarray, nearness: np.ndarray) -> np.ndarray:
+    """How each point moves with each of the six numbers: complex (points, 6)."""
+    terms = np.stack([np.ones_like(place), place, nearness], 1)
+    return (terms[..., None] * [1, 1j]).reshape(len(place), 6)
+
+
+def _pull(points: Points) -> np.ndarray:
+    """A weak belief that points spread over the view, near and far, do not move."""
+    middle, span = points.nearness_range()
+    place = np.tile([0.3, -0.3, 0.3j, -0.3j], 2)
+    basis = _basis(place, middle + span * np.repeat([-0.5, 0.5], 4))
+    return (basis.conj().T @ basis).real * (PULL * points.weight.sum() / len(place))
