@@ -1,0 +1,1 @@
+"""One frame, from prepared input to finished result."""

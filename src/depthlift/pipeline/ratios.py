@@ -1,0 +1,53 @@
+"""Running a network at any ratio of photo to depth, whichever ratios it was trained at."""
+
+import numpy as np
+
+from depthlift.core.errors import ModelError
+from depthlift.core.resample import Size, resize_smoothly, scaled, size_of
+from depthlift.io.images import check_size
+from depthlift.runtime.engines import Estimate, Inputs
+from depthlift.runtime.model import Model
+
+# A network may be handed a photo resized by up to this factor to reach a ratio it knows.
+MAX_CONVERSION = 2
+
+
+def estimate(model: Model, inputs: Inputs) -> Estimate:
+    """Depth and confidence at the photo's size."""
+    size, depth_size = size_of(inputs.photo), size_of(inputs.depth)
+    ratio = max(size) / max(depth_size)
+    engine = model.engine(ratio)
+    header = engine.header
+    if header is None or header.network.any_ratio:
+        return engine(inputs)
+    low, high = header.min_ratio, header.max_ratio
+    if low <= ratio <= high and low < high:
+        return engine(inputs)
+
+    if ratio > high and low <= 2 <= high:
+        first = engine(_at_ratio(inputs, min(high, ratio / 2)))
+        second = inputs._replace(depth=first.depth, valid=np.ones(first.depth.shape, bool))
+        # The second pass takes its input for measured; the first knows where it guessed.
+        return Estimate(estimate(model, second).depth, _resized(first, size).confidence)
+
+    known = min(max(ratio, low), high)
+    if not 1 / MAX_CONVERSION <= known / ratio <= MAX_CONVERSION:
+        raise ModelError(
+            f"{model.card.name} was trained at a ratio of {known:.3g}, too far from this input's "
+            f"{ratio:.3g}: use the model lift"
+        )
+    return _resized(engine(_at_ratio(inputs, known)), size)
+
+
+def _at_ratio(inputs: Inputs, ratio: float) -> Inputs:
+    size = scaled(size_of(inputs.depth), ratio)
+    check_size(*size, f"the photo at the model's ratio of {ratio:.3g}")
+    return inputs._replace(photo=resize_smoothly(inputs.photo, size))
+
+
+def _resized(found: Estimate, size: Size) -> Estimate:
+    depth, confidence = found
+    return Estimate(
+        resize_smoothly(depth, size),
+        None if confidence is None else resize_smoothly(confidence, size),
+    )

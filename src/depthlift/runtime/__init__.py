@@ -1,0 +1,1 @@
+"""Model cards, weights files and the engines that run them."""

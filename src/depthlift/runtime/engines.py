@@ -1,0 +1,70 @@
+"""Engines that need no PyTorch: ONNX Runtime, and the bicubic baseline."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import cv2
+import numpy as np
+import onnxruntime
+
+from depthlift.core.errors import ModelError, reading
+from depthlift.core.holes import fill_from_nearest
+from depthlift.core.resample import resize_bicubic, size_of
+from depthlift.runtime.header import Header, read_header
+
+
+class Inputs(NamedTuple):
+    """photo uint8 (H, W, 3); depth and valid (h, w); trust, of any size, covers the same view."""
+
+    photo: np.ndarray
+    depth: np.ndarray
+    valid: np.ndarray
+    trust: np.ndarray
+
+    def as_batch(self) -> dict[str, np.ndarray]:
+        """A batch of one, channels first, in float32, with the photo in 0..1."""
+        photo = np.multiply(self.photo.transpose(2, 0, 1)[None], np.float32(1 / 255), order="C")
+        maps = {"depth": self.depth, "valid": self.valid, "trust": self.trust}
+        return {"photo": photo} | {k: v[None, None].astype(np.float32) for k, v in maps.items()}
+
+
+class Estimate(NamedTuple):
+    """Depth (H, W) with no holes and, if the model predicts one, its confidence."""
+
+    depth: np.ndarray
+    confidence: np.ndarray | None = None
+
+
+class Engine(Protocol):
+    @property
+    def header(self) -> Header | None: ...
+
+    def __call__(self, inputs: Inputs) -> Estimate: ...
+
+
+class BicubicEngine:
+    header = None
+
+    def __call__(self, inputs: Inputs) -> Estimate:
+        return Estimate(
+            resize_bicubic(fill_from_nearest(inputs.depth, inputs.valid), size_of(inputs.photo))
+        )
+
+
+class OnnxEngine:
+    def __init__(self, path: Path) -> None:
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = 3
+        options.intra_op_num_threads = cv2.getNumThreads()
+        # The pattern is a second buffer, as large as the first, and gains nothing measurable.
+        options.enable_mem_pattern = False
+        with reading(path, "the weights", ModelError):
+            self._session = onnxruntime.InferenceSession(
+                os.fspath(path), options, providers=["CPUExecutionProvider"]
+            )
+        self.header = read_header(self._session.get_modelmeta().custom_metadata_map, path)
+
+    def __call__(self, inputs: Inputs) -> Estimate:
+        outputs = self._session.run(None, inputs.as_batch())
+        return Estimate(*(output[0, 0] for output in outputs))
