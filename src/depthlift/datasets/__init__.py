@@ -1,0 +1,1 @@
+"""The public data sets' layouts, and users' folders."""
