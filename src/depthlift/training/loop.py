@@ -1,0 +1,108 @@
+"""The one training loop, for every network."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from msgspec.structs import replace
+from torch import nn
+from torch.utils.tensorboard import SummaryWriter
+
+from depthlift.core.errors import RecipeError
+from depthlift.runtime.torch_weights import save_network
+from depthlift.synthetic.dice import Dice
+from depthlift.training.batches import draw_batch
+from depthlift.training.checkpoint import RunState, resume, save_checkpoint
+from depthlift.training.losses import training_loss
+from depthlift.training.optimiser import Optimisers
+from depthlift.training.recipe import Recipe
+from depthlift.training.sources import open_sources
+from depthlift.training.start import starting_point
+from depthlift.training.validation import Validation
+from depthlift.training.workers import Worker
+
+CHECKPOINT = "checkpoint.safetensors"
+WEIGHTS = "model.safetensors"
+
+
+@dataclass(frozen=True)
+class Report:
+    """Progress after one step. At a checkpoint, `scores` holds the mean loss and validation."""
+
+    steps: int
+    spent: float
+    scores: dict[str, float]
+
+
+class Run:
+    """A recipe's run in `folder`, picked up from its last checkpoint if it has one."""
+
+    def __init__(self, recipe: Recipe, data_root: Path, folder: Path, worker: Worker) -> None:
+        self._recipe, self._folder, self._worker = recipe, folder, worker
+        self._sources = open_sources(
+            recipe.data, recipe.data.train, data_root, (recipe.seed, worker.rank), worker.device
+        )
+        self._network, self._header = starting_point(recipe, self._sources)
+        self._network.to(worker.device).train()
+        self._optimisers = Optimisers(self._network, recipe.optimiser)
+        self._state = resume(folder / CHECKPOINT, recipe, self._network, self._optimisers)
+        self._validation = Validation(recipe.data, data_root, worker.device)
+
+    def steps(self) -> Iterator[Report]:
+        """Trains until the budget is spent."""
+        budget = self._recipe.budget
+        network = self._worker.synchronised(self._network)
+        steps, seconds = self._state.steps, self._state.seconds
+        started = time.monotonic() - seconds
+        spent = budget.spent(steps, seconds)
+        losses = []
+        while spent < 1:
+            losses.append(self._step(network, steps, spent))
+            steps, seconds = steps + 1, self._worker.leaders(time.monotonic() - started)
+            spent = budget.spent(steps, seconds)
+            scores = {}
+            if steps % budget.checkpoint_every == 0 or spent >= 1:
+                if self._worker.leads:
+                    state = replace(self._state, steps=steps, seconds=seconds)
+                    scores = self._checkpoint(state, torch.stack(losses).mean().item())
+                losses = []
+            yield Report(steps, min(spent, 1), scores)
+
+    def _step(self, network: nn.Module, step: int, spent: float) -> torch.Tensor:
+        recipe, device = self._recipe, self._worker.device
+        dice = Dice((recipe.seed, self._worker.rank, step), recipe.data.batch, device)
+        batch = draw_batch(dice, self._sources, recipe.data, step)
+        with torch.autocast(device.type, torch.bfloat16, enabled=_mixed_precision(recipe, device)):
+            prediction = network(*batch.inputs)
+        loss = training_loss(prediction, batch, recipe.loss)
+        loss.backward()
+        self._optimisers.step(spent)
+        return loss.detach()
+
+    def _checkpoint(self, state: RunState, loss: float) -> dict[str, float]:
+        if not all(parameter.isfinite().all() for parameter in self._network.parameters()):
+            raise RecipeError(f"training diverged by step {state.steps}: lower the learning rate")
+        scores = {"loss": loss, **self._validation.score(self._network)}
+        header = replace(
+            self._header,
+            steps=self._header.steps + state.steps,
+            minutes=round(self._header.minutes + state.seconds / 60, 1),
+        )
+        # The weights go first: a run killed between the two redoes its last stretch.
+        save_network(self._network, header, self._folder / WEIGHTS)
+        save_checkpoint(self._folder / CHECKPOINT, state, self._network, self._optimisers)
+        with SummaryWriter(self._folder / "logs") as log:
+            for name, score in scores.items():
+                log.add_scalar(name, score, state.steps)
+        return scores
+
+
+def _mixed_precision(recipe: Recipe, device: torch.device) -> bool:
+    """Where bfloat16 is not native it is emulated, many times slower than float32."""
+    if recipe.precision != "auto":
+        return recipe.precision == "bfloat16"
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))

@@ -1,0 +1,58 @@
+"""The network a run starts from: new, or someone's weights."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import torch
+from huggingface_hub import hf_hub_download
+from torch import nn
+
+from depthlift.core.errors import RecipeError, reading
+from depthlift.nets.build import build_network
+from depthlift.nets.c2pd.resnet_unet import Resnet50
+from depthlift.runtime.cards import find_weights
+from depthlift.runtime.header import Header
+from depthlift.runtime.torch_weights import load_network, read_tensors
+from depthlift.training.recipe import Recipe
+from depthlift.training.sources import Source
+
+
+def starting_point(recipe: Recipe, sources: Sequence[Source]) -> tuple[nn.Module, Header]:
+    """The network, and the header that its weights will carry once trained on `sources`."""
+    ratios = [ratio for source in sources for ratio in source.real_ratios or recipe.data.ratios]
+    names = [source.name for source in sources]
+    settings, steps, minutes = recipe.network, 0, 0.0
+    torch.manual_seed(recipe.seed)
+    if recipe.start_from is None:
+        assert settings is not None
+        network = build_network(settings)
+        if recipe.imagenet_encoder:
+            _load_encoders(network, recipe.imagenet_encoder)
+            names.insert(0, "ImageNet")
+    else:
+        network, parent = load_network(find_weights(recipe.start_from, max(ratios)))
+        settings, steps, minutes = parent.network, parent.steps, parent.minutes
+        names = [*parent.trained_on, *names]
+    header = Header(
+        network=settings,
+        min_ratio=min(ratios),
+        max_ratio=max(ratios),
+        trained_on=tuple(dict.fromkeys(names)),
+        steps=steps,
+        minutes=minutes,
+    )
+    return network, header
+
+
+def _load_encoders(network: nn.Module, source: str) -> None:
+    """`source` is a ResNet-50 classifier: a safetensors file, or its name on Hugging Face."""
+    encoders = [module for module in network.modules() if isinstance(module, Resnet50)]
+    if not encoders:
+        raise RecipeError("imagenet_encoder needs C2PD with its resnet50 extractor")
+    with reading(source, "the ImageNet encoder", RecipeError):
+        local = source.endswith(".safetensors")
+        tensors, _ = read_tensors(
+            Path(source if local else hf_hub_download(source, "model.safetensors"))
+        )
+        for encoder in encoders:
+            encoder.load_imagenet(tensors)

@@ -1,0 +1,44 @@
+"""Fixed batches that a run never trains on."""
+
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from depthlift.synthetic.dice import Dice
+from depthlift.training.batches import Batch, draw_batch
+from depthlift.training.losses import interpolation_rmse, rmse
+from depthlift.training.recipe import Data
+from depthlift.training.sources import open_sources
+
+BATCHES = 24
+
+
+class Validation:
+    def __init__(self, data: Data, root: Path, device: torch.device) -> None:
+        sources = open_sources(data, data.validation, root, "validation", device)
+        self._sets = {
+            source.name: [
+                draw_batch(Dice(("validation", index), data.batch, device), [source], data, 0)
+                for index in range(BATCHES)
+            ]
+            for source in sources
+        }
+
+    def score(self, network: nn.Module) -> dict[str, float]:
+        """Each set's RMSE as a share of bicubic interpolation's."""
+        network.eval()
+        scores = {name: _against_bicubic(network, batches) for name, batches in self._sets.items()}
+        network.train()
+        return scores
+
+
+@torch.no_grad()
+def _against_bicubic(network: nn.Module, batches: list[Batch]) -> float:
+    ours = baseline = 0.0
+    for batch in batches:
+        unit = batch.truth.mean((1, 2, 3))
+        error = network(*batch.inputs).depth - batch.truth
+        ours += (rmse(error, batch.known) / unit).sum().item()
+        baseline += (interpolation_rmse(batch) / unit).sum().item()
+    return ours / baseline

@@ -1,0 +1,108 @@
+import subprocess
+import sys
+import time
+
+import numpy as np
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+import depthlift
+from depthlift.runtime.torch_weights import load_network, read_tensors
+from tests.helpers import rmse, save
+
+TINY = """
+[network]
+kind = "lift"
+widths = [16, 16]
+encoder_blocks = [0, 1]
+decoder_blocks = [0]
+
+[data]
+ratios = [2, 4]
+crop = 32
+batch = 2
+scenes = { pool = 2, crops_per_scene = 64 }
+
+[optimiser]
+muon_rate = 0.01
+
+[budget]
+checkpoint_every = 10
+"""
+
+
+@pytest.fixture
+def recipe(tmp_path):
+    def write(text):
+        (tmp_path / "recipe.toml").write_text(text)
+        return tmp_path / "recipe.toml"
+
+    return write
+
+
+def weights(folder):
+    return torch.cat([t.flatten() for t in read_tensors(folder / "model.safetensors")[0].values()])
+
+
+def test_a_killed_run_resumes_exactly(cli, recipe, tmp_path):
+    path, killed = recipe(TINY + "steps = 80"), tmp_path / "killed"
+    with subprocess.Popen([sys.executable, "-m", "depthlift", "train", path, "-o", killed]) as run:
+        while run.poll() is None and not (killed / "checkpoint.safetensors").exists():
+            time.sleep(0.01)
+        run.kill()
+    resumed = cli("train", path, "-o", killed)
+    assert "step 10:" not in resumed and "step 80:" in resumed
+    cli("train", path, "-o", tmp_path / "whole")
+    assert torch.equal(weights(killed), weights(tmp_path / "whole"))
+
+    log = EventAccumulator(str(tmp_path / "whole" / "logs")).Reload()
+    assert [event.step for event in log.Scalars("generated scenes")] == list(range(10, 81, 10))
+
+
+def test_two_processes_train_one_model(cli, recipe, tmp_path):
+    path = recipe(TINY + "steps = 10\nminutes = 10")
+    torchrun = [sys.executable, "-m", "torch.distributed.run", "--standalone", "--nproc-per-node=2"]
+    command = [*torchrun, "--local-addr=127.0.0.1", "-m", "depthlift", "train", path]
+    options = ["--device", "cpu", "-o"]
+    printed = subprocess.check_output([*command, *options, tmp_path / "two"], text=True)
+    assert printed.count("step 10:") == 1
+    cli("train", path, *options, tmp_path / "one")
+    # The first process sees what a lone one does, so a difference is the second one's gradients.
+    assert (weights(tmp_path / "two") - weights(tmp_path / "one")).abs().max() > 1e-3
+
+
+def test_a_budget_in_minutes_ends_the_run(cli, recipe, tmp_path):
+    cli("train", recipe(TINY + "minutes = 1e-9"), "-o", tmp_path / "run")
+    assert load_network(tmp_path / "run" / "model.safetensors")[1].steps == 1
+
+
+def test_a_run_takes_a_new_budget_but_no_other_recipe(cli, refusal, recipe, tmp_path):
+    cli("train", recipe(TINY + "steps = 1"), "-o", tmp_path / "run")
+    assert "step 2:" in cli("train", recipe(TINY + "steps = 2"), "-o", tmp_path / "run")
+    other = recipe("seed = 1" + TINY + "steps = 3")
+    assert "another recipe" in refusal("train", other, "-o", tmp_path / "run")
+
+
+@pytest.mark.parametrize("real_coarse", [False, True])
+def test_fine_tuning_on_a_users_folder(cli, lift, recipe, scene, tmp_path, real_coarse):
+    save(tmp_path / "mine" / "rgb" / "a.png", scene.photo)
+    save(tmp_path / "mine" / "depth" / "a.tiff", np.where(scene.photo[..., 0] % 9, scene.truth, 0))
+    depth = scene.coarse(4.8)
+    if real_coarse:
+        depth = np.roll(depth, 1, 1)
+        save(tmp_path / "mine" / "coarse" / "a.npy", depth)
+    text = """
+    start_from = "lift"
+    data = { ratios = [4.8], crop = 64, batch = 4, train = [{ path = "mine" }] }
+    loss = { rmse = 1 }
+    optimiser = { rate = 0.0001 }
+    budget = { steps = 30 }
+    """
+    cli("train", recipe(text), "--data", tmp_path, "-o", tmp_path / "run")
+    tuned = depthlift.load(tmp_path / "run" / "model.safetensors")
+    before, after = (
+        rmse(m(scene.photo, depth, align="off").depth, scene.truth) for m in (lift, tuned)
+    )
+    assert after != before and after < (before if real_coarse else 1.3 * before)
+    assert tuned.card.training_data == "nyu, generated scenes, mine"
