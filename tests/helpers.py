@@ -1,7 +1,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
+import h5py
 import numpy as np
+import OpenEXR
 from PIL import Image
 
 from depthlift.core.resample import resize_smoothly, scaled, size_of
@@ -19,10 +21,24 @@ class Scene(NamedTuple):
 
 def save(path, array, **options):
     path.parent.mkdir(parents=True, exist_ok=True)
-    if path.suffix == ".npy":
-        np.save(path, array)
-    else:
-        Image.fromarray(array).save(path, **options)
+    match path.suffix:
+        case ".npy":
+            np.save(path, array)
+        case ".npz":
+            np.savez_compressed(path, depth=array, other=array * 0)
+        case ".exr":
+            OpenEXR.File({"type": OpenEXR.scanlineimage}, dict.fromkeys("RGB", array)).write(
+                str(path)
+            )
+        case ".hdf5":
+            with h5py.File(path, "w") as file:
+                file["dataset"] = array
+        case ".dpt":
+            path.write_bytes(b"PIEH" + np.int32(array.shape[::-1]).tobytes() + array.tobytes())
+        case ".bin":
+            array.tofile(path)
+        case _:
+            Image.fromarray(array).save(path, **options)
     return path
 
 

@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+import trimesh
 
 from depthlift.core.correction import Correction
 from depthlift.evaluation.protocol import drifted
@@ -72,7 +73,7 @@ def test_align_writes_a_calibration_that_upsample_takes(cli, refusal, files, sce
         save(files / "scan" / f"frame-{number}.jpg", photo, quality=95)
         save(files / "scan" / f"frame-{number}.depth.png", millimetres(scene.coarse(2)))
     printed = cli("align", "scan/*.jpg", "scan/*.png", "-o", "rig.json", "--picture", "edges.png")
-    assert printed.startswith("3 frames: corrected") and (files / "edges.png").exists()
+    assert printed.startswith("corrected by") and (files / "edges.png").exists()
     correction = json.loads((files / "rig.json").read_text())["correction"]
     assert correction["shift"] == pytest.approx([12 / 384, 0], abs=0.5 / 384)
     pair = "scan/frame-0.jpg", "scan/frame-0.depth.png"
@@ -96,3 +97,26 @@ def test_what_is_not_imported(files, arguments, unwanted):
     log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "cyclopts" in imported and not unwanted & imported
+
+
+def test_a_point_cloud_and_the_other_layers(cli, refusal, files):
+    depth = np.full((36, 48), 3000, np.uint16)
+    depth[10:26, 12:30], depth[2, 2] = 1000, 0
+    save(files / "box.png", depth)
+    photo = np.dstack([depth // 15, 255 - depth // 15, depth * 0]).repeat(8, 0).repeat(8, 1)
+    save(files / "paint.png", photo.astype(np.uint8))
+    (files / "k.txt").write_text("300 0 191.5\n0 300 143.5\n0 0 1")
+    assert "--calibration" in refusal("upsample", "paint.png", "box.png", "-o", "box.ply")
+    layers = "--save-confidence", "sure.npy", "--save-filled", "filled.png"
+    cli("upsample", "paint.png", "box.png", "-o", "box.ply", "--calibration", "k.txt", *layers)
+
+    with (files / "box.ply").open("rb") as file:
+        cloud = trimesh.exchange.ply.load_ply(file)
+    near = cloud["vertices"][:, 2] < 2
+    assert len(near) > 0.95 * 384 * 288
+    assert np.abs(cloud["vertices"][:, 2] - np.where(near, 1, 3)).max() < 0.15
+    assert np.ptp(cloud["vertices"][near, 0]) == pytest.approx(18 * 8 / 300, abs=0.02)
+    assert np.median(cloud["vertex_normals"][:, 2]) < -0.99
+    assert np.median(cloud["vertex_colors"][near, 0]) == 1000 // 15
+    assert (read_map(files / "filled.png") == 255).sum() == 64
+    assert 0.5 < np.load(files / "sure.npy").mean() <= 1

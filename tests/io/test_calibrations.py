@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from depthlift.core.camera import Calibration, Camera
 from depthlift.core.correction import Correction
 from depthlift.core.errors import InputError
-from depthlift.io.calibrations.files import read_calibration, write_calibration
+from depthlift.io.calibrations import files
+from depthlift.io.calibrations.files import write_calibration
 
 SIZES = (1280, 720), (640, 576)
 ROTATION = cv2.Rodrigues(np.array([0.1, 0.02, -0.03]))[0]
@@ -61,6 +62,10 @@ AZURE_CAMERAS = (
 AZURE = {"CalibrationInformation": {"Cameras": AZURE_CAMERAS}}
 
 
+def read_calibration(path, *sizes):
+    return files.fit_calibration(files.read_calibration(path, *sizes)[0], *sizes)
+
+
 def read(folder, document, sizes=SIZES, encoding="utf-8"):
     (folder / "calibration.json").write_text(json.dumps(document), encoding)
     return read_calibration(folder / "calibration.json", *sizes)
@@ -97,9 +102,19 @@ def test_our_own_file_round_trips(tmp_path):
     assert read_calibration(tmp_path / "ours.json", *SIZES) == calibration
 
 
-def test_intrinsics_alone(tmp_path):
-    found = read(tmp_path, {"camera_matrix": matrix(EXPECTED.photo)})
-    assert (found.photo.fx, found.depth) == (640, None)
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("k.json", json.dumps({"camera_matrix": matrix(EXPECTED.photo)})),
+        ("k.txt", "640 0 639.5\n0 648 359.5\n0 0 1\n"),
+        ("k.csv", "640, 0, 639.5\r\n0, 648, 359.5\r\n0, 0, 1"),
+        ("k.yaml", "xres: 1280 # width\nyres: 720\nfx: 640\nfy: 648\ncx: 639.5\ncy: 359.5\n"),
+    ],
+)
+def test_intrinsics_alone(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    found = read_calibration(tmp_path / name, *SIZES)
+    assert found == Calibration(photo=Camera(1280, 720, 640, 648, 639.5, 359.5))
 
 
 def test_cameras_follow_a_resized_image(tmp_path):
@@ -131,7 +146,7 @@ def test_a_damaged_entry_is_never_a_crash(tmp_path_factory, document, data):
     try:
         found = read(tmp_path_factory.mktemp("junk"), document | {key: junk})
     except InputError as error:
-        assert "calibration.json" in str(error)
+        assert "calibration" in str(error)
     else:
         assert np.isfinite(numbers(found)).all()
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from depthlift.core.errors import OutputError
+from depthlift.core.errors import DepthliftError, OutputError
 from depthlift.core.units import Unit
 from depthlift.io.atomic import atomic_write
 from depthlift.io.maps import read_map
@@ -14,7 +14,7 @@ def written(path, values, unit):
     return read_map(path)[0]
 
 
-@pytest.mark.parametrize("suffix", [".tiff", ".pfm", ".npy", ".NPY"])
+@pytest.mark.parametrize("suffix", [".tiff", ".exr", ".pfm", ".npy", ".NPY"])
 def test_float_formats_keep_every_value(tmp_path, suffix):
     assert written(tmp_path / f"out{suffix}", [0, 1500.25], Unit(bits=16)).tolist() == [0, 1500.25]
 
@@ -44,7 +44,7 @@ def test_png(tmp_path, values, unit, expected, dtype):
     ],
 )
 def test_a_png_never_loses_depth_silently(tmp_path, values, unit, cause):
-    with pytest.raises(OutputError, match=cause):
+    with pytest.raises(DepthliftError, match=cause):
         written(tmp_path / "out.png", values, unit)
     assert not any(tmp_path.iterdir())
 

@@ -4,7 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import depthlift
-from depthlift.core.resample import resize_bicubic, resize_mask, size_of
+from depthlift.core.resample import resize_bicubic, resize_mask, resize_smoothly, size_of
+from depthlift.runtime import tiling
 from tests.helpers import rmse, save
 
 
@@ -93,7 +94,7 @@ def test_a_fixed_scale_is_converted_when_near_and_refused_when_far(scene):
     ("shape", "options", "cause"),
     [
         ((27, 48), {}, "aspect ratios differ"),
-        ((48, 36), {}, "turn one"),
+        ((48, 36), {}, "turn-left"),
         ((6, 8), {}, "ratios 1 to 32"),
         ((36, 48), {"size": (200, 200)}, "stretch"),
         ((36, 48), {"size": 200}, "width, height"),
@@ -114,3 +115,36 @@ def test_inputs_are_never_changed(lift, scene, tmp_path):
     with pytest.raises(depthlift.DepthliftError, match="never overwritten"):
         lift(scene.photo, path).save(path)
     assert np.array_equal(depth, scene.coarse()) and np.array_equal(depth, np.load(path))
+
+
+@pytest.mark.parametrize("pattern", ["scattered", "scan lines"])
+def test_sparse_points_at_the_photos_size(lift, scene, pattern):
+    points = np.random.default_rng(0).random(scene.truth.shape) < 0.04
+    if pattern == "scan lines":
+        points = (np.arange(288) % 6 == 0)[:, None] & (np.arange(384) % 2 == 0)
+    result = lift(scene.photo, scene.truth * points)
+    assert result.valid.mean() > 0.99
+    assert np.mean(np.abs(result.depth / scene.truth - 1) < 0.02) > 0.88
+
+
+@pytest.mark.parametrize("size", [(48, 128), (49, 130)])
+def test_tiles_leave_no_seams(lift, scene, monkeypatch, size):
+    photo, truth = (
+        np.vstack([plane, plane[::-1], plane, plane[::-1]])[:960, :360] for plane in scene
+    )
+    depth = resize_smoothly(truth, size)
+    whole = lift(photo, depth, align="off")
+    monkeypatch.setattr(tiling, "WHOLE_PIXELS", 0)
+    monkeypatch.setattr(tiling, "BAND_PIXELS", 100_000)
+    tiled = lift(photo, depth, align="off")
+    assert not np.array_equal(tiled.depth, whole.depth)
+    assert np.abs(tiled.depth / whole.depth - 1).mean(1).max() < (1e-3 if size[1] == 128 else 0.01)
+    assert rmse(tiled.depth, truth) < 1.02 * rmse(whole.depth, truth)
+
+
+def test_a_band_with_no_reading_is_filled_from_elsewhere(lift, monkeypatch):
+    monkeypatch.setattr(tiling, "WHOLE_PIXELS", 0)
+    monkeypatch.setattr(tiling, "BAND_PIXELS", 10_000)
+    depth = np.zeros((160, 8))
+    depth[:4] = 2
+    np.testing.assert_allclose(lift(np.zeros((1280, 64)), depth, fill="all").depth, 2, rtol=1e-5)

@@ -21,8 +21,10 @@ def depth_to_photo(
     """
     size = rig.grid_size(size_of(depth))
     places, moved = rig.map_to_photo(fill_from_nearest(depth, valid))
-    farness, landed, seen = splat(to_pixels(places, size), moved * -rig.toward_camera, valid, size)
-    return farness * -rig.toward_camera, landed, seen
+    farness, landed, seen = splat(
+        to_pixels(places, size), moved * -rig.unit.toward_camera, valid, size
+    )
+    return farness * -rig.unit.toward_camera, landed, seen
 
 
 def photo_to_depth(rig: Rig, photo: np.ndarray, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -30,7 +32,7 @@ def photo_to_depth(rig: Rig, photo: np.ndarray, depth: np.ndarray) -> tuple[np.n
 
     Each object is moved together with a margin of its background, so that its outline survives.
     """
-    nearest = cv2.dilate if rig.toward_camera > 0 else cv2.erode
+    nearest = cv2.dilate if rig.unit.toward_camera > 0 else cv2.erode
     places, _ = rig.map_to_photo(nearest(depth, np.ones((2 * OUTLINE_MARGIN + 1,) * 2, np.uint8)))
     pixels = to_pixels(places, size_of(photo))
     warped = sample(photo, pixels, cv2.INTER_CUBIC, cv2.BORDER_REPLICATE)

@@ -8,11 +8,9 @@ from msgspec import structs
 
 from depthlift.core.camera import Calibration, all_rays
 from depthlift.core.correction import Correction, from_pixels, pixel_grid, to_pixels
-from depthlift.core.errors import InputError
 from depthlift.core.frame import Frame
-from depthlift.core.options import Kind
 from depthlift.core.resample import Size, as_pairs, sample, scaled, size_of
-from depthlift.core.units import typical_value
+from depthlift.core.units import Unit
 
 
 @dataclass(frozen=True)
@@ -20,36 +18,27 @@ class Rig:
     """A calibration, for depth of one kind and unit. Points are as in `core.correction`."""
 
     calibration: Calibration
-    kind: Kind
+    unit: Unit
     metres: float
 
     @classmethod
     def of(cls, frame: Frame) -> "Rig":
-        typical = typical_value(frame.depth, frame.valid)
-        metres = frame.unit.metres(typical)
-        if frame.calibration.depth and metres is None:
-            raise InputError(
-                "a calibration needs depth, not disparity"
-                if frame.unit.kind == "disparity"
-                else f"a calibration needs the unit of depth around {typical:g}: state --depth-unit"
-            )
-        return cls(frame.calibration, frame.unit.kind, metres or 1.0)
+        if frame.calibration.two_cameras:
+            metres = frame.unit.known_metres(frame.depth, frame.valid, "a calibration")
+        else:
+            metres = frame.unit.metres(frame.depth, frame.valid) or 1.0
+        return cls(frame.calibration, frame.unit, metres)
 
     @property
     def moves(self) -> bool:
-        return bool(self.calibration.depth) or self.calibration.correction != Correction()
-
-    @property
-    def toward_camera(self) -> int:
-        """The sign of a change that brings a surface closer."""
-        return 1 if self.kind == "disparity" else -1
+        return self.calibration.two_cameras or self.calibration.correction != Correction()
 
     def corrected(self, correction: Correction) -> "Rig":
         total = self.calibration.correction.then(correction)
         return replace(self, calibration=structs.replace(self.calibration, correction=total))
 
     def nearness(self, depth: np.ndarray) -> np.ndarray:
-        if self.kind == "disparity":
+        if self.unit.kind == "disparity":
             return depth
         return np.divide(1 / self.metres, depth, out=np.zeros_like(depth), where=depth > 0)
 
@@ -60,7 +49,7 @@ class Rig:
 
     def to_photo(self, points: np.ndarray, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The place in the photo of each point of a 2D array, and its depth as seen from there."""
-        if self.calibration.depth:
+        if self.calibration.two_cameras:
             points, depth = self._between_cameras(points, depth)
         return self.calibration.correction.apply(points, self.nearness(depth)), depth
 
@@ -77,7 +66,7 @@ class Rig:
         pixels = to_pixels(points, source.size)
         rays = sample(as_pairs(all_rays(source)), pixels, border=cv2.BORDER_REPLICATE)
         rays = np.dstack([rays, np.ones(depth.shape, np.float32)])
-        if self.kind == "range":
+        if self.unit.kind == "range":
             rays /= np.linalg.norm(rays, axis=2, keepdims=True)
         pose = np.c_[
             self.calibration.rotation, np.divide(self.calibration.translation, self.metres)
@@ -87,4 +76,4 @@ class Rig:
         # What lies behind the camera is sent far out of view.
         ahead = np.maximum(z, 1e-3 * (np.abs(x) + np.abs(y)) + 1e-30)
         places = from_pixels(target.project(x / ahead + 1j * (y / ahead)), target.size)
-        return places, np.linalg.norm(seen, axis=2) if self.kind == "range" else z
+        return places, np.linalg.norm(seen, axis=2) if self.unit.kind == "range" else z

@@ -78,7 +78,7 @@ class Tracker:
 
 def edge_points(frame: Frame, rig: Rig) -> Points:
     """The depth's edges, where the rig puts them in the photo."""
-    edges = find_edges(frame.depth, frame.valid, rig.toward_camera)
+    edges = find_edges(frame.depth, frame.valid, rig.unit.toward_camera)
     if not len(edges.place):
         return Points(*edges)
     # A second point, along the edge, shows how the rig turns it.

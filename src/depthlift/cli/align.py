@@ -5,53 +5,61 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from depthlift.cli.output import progress_bar
-from depthlift.core.options import DepthOrientation, Kind
+from depthlift.core.errors import InputError
+from depthlift.core.options import ReadOptions
+
+SURVEYED_FRAMES = 30
+# Measuring is the job here, so even a slight gain is reported.
+MARGIN = 1.1
 
 
 def align(
-    photo: Path,
-    depth: Path,
+    source: Path,
+    depth: Path | None = None,
     /,
     *,
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
     picture: Path | None = None,
     calibration: Path | None = None,
-    depth_unit: str | None = None,
-    kind: Kind = "depth",
-    depth_orientation: DepthOrientation = "auto",
+    options: Annotated[ReadOptions, Parameter(name="*")] = ReadOptions(),  # noqa: B008
 ) -> None:
-    """Measure how far depth and photo are out of line, in one frame or pooled over many.
+    """Measure how far depth and photo are out of line, in one frame or pooled over a capture.
 
     Args:
-        photo: A photo, a folder of them, or a quoted pattern such as 'scan/*.jpg'.
-        depth: Likewise; files are paired by name or number.
+        source: A photo; a capture, as a folder or a ZIP; or a folder or quoted pattern of photos.
+        depth: The depth map, or a folder or quoted pattern of them.
         output: A .json file for the corrected calibration, which --calibration takes.
         picture: A .png or .jpg of the depth's edges on the photo, before and after.
         calibration: The calibration to start from.
-        depth_unit: m, cm, mm, or the metres per unit.
-        kind: What the depth map holds.
-        depth_orientation: How the depth is stored, if the photo has an EXIF orientation.
     """
+    from depthlift.align.tracker import Tracker
     from depthlift.io.calibrations.files import write_calibration
-    from depthlift.io.frames import paths_among, read_frame
-    from depthlift.io.pairing import frame_pairs
-    from depthlift.io.writers import check_output
+    from depthlift.io.captures.layouts import open_capture
+    from depthlift.io.writers import write_photo
+    from depthlift.jobs.reading import Reader
     from depthlift.pipeline.survey import survey
-    from depthlift.viewer.pictures import save_picture
 
-    pairs = frame_pairs(photo, depth)
-    inputs = paths_among(calibration, *(path for pair in pairs for path in pair))
-    for path, suffixes in ((output, (".json",)), (picture, (".png", ".jpg"))):
-        if path:
-            check_output(path, inputs, suffixes)
-    with progress_bar() as progress:
-        found = survey(
-            read_frame(*pair, None, None, depth_unit, kind, calibration, depth_orientation)
-            for pair in progress.track(pairs, description="")
+    _check_outputs(output, picture, source, depth, calibration)
+    with open_capture(source, depth) as capture:
+        frames = Reader(capture, options, calibration).sample(SURVEYED_FRAMES)
+        found = survey(frames, Tracker(memory=1, margin=MARGIN))
+    if found is None:
+        raise InputError(
+            "the photo's edges cannot be matched with the depth's: "
+            "use a well-lit view of objects at several distances"
         )
     if output:
         write_calibration(output, found.alignment.calibration)
     if picture:
-        save_picture(picture, found.picture)
-    print(f"{len(pairs)} frame{'s' * (len(pairs) > 1)}: {found.alignment}")
+        write_photo(picture, found.picture())
+    print(found.alignment)
+
+
+def _check_outputs(output: Path | None, picture: Path | None, *sources: Path | None) -> None:
+    from depthlift.io.pairing import files_under
+    from depthlift.io.writers import check_output
+
+    inputs = [file for source in sources if source for file in files_under(source)]
+    for path, suffixes in ((output, (".json",)), (picture, (".png", ".jpg"))):
+        if path:
+            check_output(path, inputs, suffixes)

@@ -62,7 +62,7 @@ def evaluate(
     data = open_dataset(dataset, gap=gap if photo == "second" else 0).sample(limit)
     protocol = Protocol(scale or evaluation.default_scale(data), photo, drift, noise, seed)
     if predictions:
-        label, method = str(predictions), read_predictions(predictions, data.pairs)
+        label, method = str(predictions), read_predictions(predictions)
     else:
         label = model or evaluation.default_model(protocol)
         method = run_model(load(label, device), align)

@@ -24,3 +24,9 @@ def progress_bar(shown: bool = True) -> "Progress":
 
     console = Console(stderr=True)
     return Progress(console=console, transient=True, disable=not (shown and console.is_terminal))
+
+
+def depth_span(low: float, high: float, metres: float | None) -> str:
+    if metres is None:
+        return f"{low:.4g} to {high:.4g} in the input's unit"
+    return f"{low * metres:.2f} to {high * metres:.2f} m"

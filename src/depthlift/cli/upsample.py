@@ -1,92 +1,65 @@
 """`depthlift upsample`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Literal
 
-from cyclopts import Parameter
+from cyclopts import Group, Parameter
+from cyclopts.validators import Number
 
-from depthlift.core.options import Align, DepthOrientation, Fill, Kind, OutputFrame
+from depthlift.core.errors import InputError
+from depthlift.core.options import Options
 
-if TYPE_CHECKING:
-    from depthlift.pipeline.result import Result
+ONE_FRAME = Parameter(group=Group("For one frame", sort_key=1))
+CAPTURE = Parameter(group=Group("For a capture", sort_key=2))
 
 
 def upsample(
-    photo: Path,
-    depth: Path,
+    source: Path,
+    depth: Path | None = None,
     /,
     *,
     output: Annotated[Path, Parameter(alias="-o")],
     model: str = "lift",
     device: str = "cpu",
-    valid: Path | None = None,
-    confidence: Path | None = None,
-    depth_unit: str | None = None,
-    kind: Kind = "depth",
     calibration: Path | None = None,
-    align: Align | None = None,
-    frame: OutputFrame = "photo",
-    fill: Fill = "small",
-    size: tuple[int, int] | None = None,
-    depth_orientation: DepthOrientation = "auto",
+    options: Annotated[Options, Parameter(name="*")] = Options(),  # noqa: B008
+    valid: Annotated[Path | None, ONE_FRAME] = None,
+    confidence: Annotated[Path | None, ONE_FRAME] = None,
+    save_confidence: Annotated[Path | None, ONE_FRAME] = None,
+    save_filled: Annotated[Path | None, ONE_FRAME] = None,
+    format: Annotated[Literal["png", "tiff", "exr", "pfm", "npy"], CAPTURE] = "png",
+    voxel: Annotated[float, CAPTURE, Parameter(validator=Number(gte=0.0005))] = 0.005,
+    cluster: Annotated[str | None, CAPTURE] = None,
 ) -> None:
-    """Upsample a depth map to its photo's size.
+    """Upsample a depth map to its photo's size, or every frame of a capture.
 
     Args:
-        photo: A PNG, JPEG or TIFF.
-        depth: An 8- or 16-bit PNG or PGM, a float TIFF, a PFM or an NPY.
-        output: Its suffix picks the format: .png, .tiff, .pfm or .npy.
+        source: A photo; a capture, as a folder or a ZIP; or a folder or quoted pattern of photos.
+        depth: The depth map, or a folder or quoted pattern of them.
+        output: For one frame a .png, .tiff, .exr, .pfm, .npy or .ply; else a folder or a .ply.
         model: A name from `depthlift models`, or a weights file.
         device: cpu or cuda.
+        calibration: Our own, OpenCV's, RealSense's or Azure Kinect's, or the photo's intrinsics.
         valid: A mask of the measured pixels. Without one, a depth of 0 or less is a hole.
-        confidence: The sensor's confidence map. Pixels at 0 become holes.
-        depth_unit: m, cm, mm, or the metres per unit.
-        kind: What the depth map holds.
-        calibration: Our own, OpenCV's, RealSense's or Azure Kinect's, for unregistered depth.
-        align: Whether to find and correct misalignment. Default: auto for the lift models.
-        frame: Whose view the output has.
-        fill: Which holes to fill.
-        size: Width and height of the output, if not the photo's.
-        depth_orientation: How the depth is stored, if the photo has an EXIF orientation.
+        confidence: The sensor's confidence map.
+        save_confidence: Write the result's confidence here.
+        save_filled: Write the mask of filled pixels here.
+        format: The format of the depth files.
+        voxel: The spacing of a merged point cloud, in metres.
+        cluster: The address of a Dask scheduler to compute on.
     """
-    from depthlift.io.frames import paths_among
-    from depthlift.io.writers import check_output
-    from depthlift.pipeline.lifter import load
+    from depthlift.cli.upsample_capture import upsample_capture
+    from depthlift.cli.upsample_frame import upsample_frame
+    from depthlift.io.frames import Shot
+    from depthlift.io.pairing import is_many
 
-    check_output(output, paths_among(photo, depth, valid, confidence, calibration))
-    result = load(model, device)(
-        photo,
-        depth,
-        valid=valid,
-        confidence=confidence,
-        depth_unit=depth_unit,
-        kind=kind,
-        calibration=calibration,
-        align=align,
-        frame=frame,
-        fill=fill,
-        size=size,
-        depth_orientation=depth_orientation,
-    )
-    result.save(output)
-    print(f"{output}: {_summary(result, output)}")
-    if result.alignment.status != "off":
-        print(f"alignment: {result.alignment}")
-
-
-def _summary(result: "Result", output: Path) -> str:
-    from depthlift.core.units import typical_value, unit_name
-    from depthlift.io.writers import becomes_millimetres
-
-    height, width = result.depth.shape
-    values = result.depth[result.valid]
-    low, high = values.min(), values.max()
-    metres = result.unit.metres(typical_value(result.depth, result.valid))
-    if metres is None:
-        span = f"{low:.4g} to {high:.4g} in the input's unit"
+    if depth is not None and not (is_many(source) or is_many(depth)):
+        shot = Shot(source, depth, valid, confidence, calibration)
+        layers = {"depth": output, "confidence": save_confidence, "filled": save_filled}
+        upsample_frame(shot, layers, model, device, options)
+    elif valid or confidence or save_confidence or save_filled:
+        raise InputError("--valid, --confidence and the --save options are for one frame")
     else:
-        read = f"input {'' if result.unit.stated else 'assumed '}in {unit_name(metres)}"
-        written = "mm" if becomes_millimetres(output, result.unit) else unit_name(metres)
-        span = f"{low * metres:.2f} to {high * metres:.2f} m ({read}, written in {written})"
-    holes = f"{result.filled.mean():.1%} filled, {1 - result.valid.mean():.1%} left as holes"
-    return f"{width}x{height}, {span}, {holes}"
+        upsample_capture(
+            source, depth, calibration, output, model, device, options, format, voxel, cluster
+        )

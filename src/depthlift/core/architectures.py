@@ -13,6 +13,8 @@ class _Architecture(Settings, frozen=True, tag_field="kind"):
     self_aligns: ClassVar[bool] = False
     # Whether weights trained at one ratio are run as they are at another.
     any_ratio: ClassVar[bool] = False
+    # Of the photo and of the depth map, for a network that cannot be tiled.
+    max_pixels: ClassVar[tuple[int, int]] = (4_000_000, 4_000_000)
 
 
 class LiftSettings(_Architecture, frozen=True, tag="lift"):
@@ -49,6 +51,8 @@ class MomnetSettings(_Architecture, frozen=True, tag="momnet"):
     """The defaults are the full network. With no `orders` there is no matching."""
 
     frame: ClassVar[Literal["photo", "depth"]] = "depth"
+    # Matching takes time with the square of the depth map's pixels.
+    max_pixels: ClassVar[tuple[int, int]] = (16_000_000, 100_000)
 
     scale: Literal[2, 4, 8, 16, 32] = 8
     width: Annotated[int, msgspec.Meta(ge=16, multiple_of=16)] = 256

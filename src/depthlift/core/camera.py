@@ -89,7 +89,7 @@ def all_rays(camera: Camera) -> np.ndarray:
 class Calibration(Settings, frozen=True):
     """A point X of the depth camera is `rotation @ X + translation` in the photo's, in metres.
 
-    With no depth camera, the two share one view. `correction` comes last, per metre of depth.
+    With one camera or none, the two share a view. `correction` comes last, per metre of depth.
     """
 
     format: Literal[1] = 1
@@ -99,15 +99,17 @@ class Calibration(Settings, frozen=True):
     translation: Vector = (0, 0, 0)
     correction: Correction = Correction()
 
+    @property
+    def two_cameras(self) -> bool:
+        return bool(self.photo and self.depth)
+
     def __post_init__(self) -> None:
-        if self.depth and not self.photo:
-            raise ValueError("a depth camera needs a photo camera too")
         rotation = np.array(self.rotation)
         if not np.allclose(rotation @ rotation.T, np.eye(3), atol=0.01):
             raise ValueError("the rotation is not a rotation matrix")
         if not np.linalg.norm(self.translation) < 2:
             raise ValueError("the translation must be in metres, and under 2")
-        if not self.depth and (any(self.translation) or not np.allclose(rotation, np.eye(3))):
+        if not self.two_cameras and (any(self.translation) or not np.allclose(rotation, np.eye(3))):
             raise ValueError("a rotation or translation needs both cameras")
         if not np.isfinite(astuple(self.correction)).all():
             raise ValueError("the correction needs finite numbers")

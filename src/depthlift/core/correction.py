@@ -31,6 +31,10 @@ class Correction(Settings, frozen=True):
             self.parallax * factor + later.parallax,
         )
 
+    def inverse(self) -> "Correction":
+        factor = 1 / (1 + self.warp)
+        return Correction(-self.shift * factor, factor - 1, -self.parallax * factor)
+
 
 def from_pixels(pixels: np.ndarray, size: Size) -> np.ndarray:
     """Pixel indices, as column + i * row, to points."""

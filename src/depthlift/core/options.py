@@ -1,5 +1,6 @@
-"""The words that options take, for the API and the command line alike."""
+"""The options of a frame, for the API and the command line alike."""
 
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 from depthlift.core.errors import InputError
@@ -10,9 +11,60 @@ Kind = Literal["depth", "disparity", "range"]
 Align = Literal["auto", "off"]
 OutputFrame = Literal["photo", "depth"]
 Fill = Literal["none", "small", "all"]
+DepthOrientation = Literal["auto", "as-photo", "upright", "turn-left", "turn-right"]
+AspectFit = Literal["exact", "centre", "stretch"]
+Layer = Literal["depth", "confidence", "filled"]
 Photo = Literal["own", "second", "other", "grey"]
 Drift = Literal["none", "small", "full"]
-DepthOrientation = Literal["auto", "as-photo", "upright"]
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How the input is to be understood.
+
+    Attributes:
+        depth_unit: m, cm, mm, or the metres per unit.
+        kind: What the depth map holds; a range is measured along the ray.
+        max_depth: Readings beyond this many metres are holes.
+        min_confidence: Readings of lower sensor confidence are holes. Default: those at 0.
+        depth_orientation: How the depth is stored, where EXIF and the shapes do not tell.
+        fit: For unequal aspect ratios: one view is the centre band of the other, or stretched.
+    """
+
+    depth_unit: str | None = None
+    kind: Kind = "depth"
+    max_depth: float | None = None
+    min_confidence: float | None = None
+    depth_orientation: DepthOrientation = "auto"
+    fit: AspectFit = "exact"
+
+    def __post_init__(self) -> None:
+        check_choice("kind", self.kind, Kind)
+        check_choice("depth_orientation", self.depth_orientation, DepthOrientation)
+        check_choice("fit", self.fit, AspectFit)
+
+
+@dataclass(frozen=True)
+class Options(ReadOptions):
+    """How the input is to be understood, and what is wanted of the result.
+
+    Attributes:
+        align: Whether to find and correct misalignment. Default: auto for the lift models.
+        frame: Whose view the result has.
+        fill: Which holes to fill.
+        size: Width and height of the result, if not the photo's.
+    """
+
+    align: Align | None = None
+    frame: OutputFrame = "photo"
+    fill: Fill = "small"
+    size: tuple[int, int] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("align", self.align or "auto", Align)
+        check_choice("frame", self.frame, OutputFrame)
+        check_choice("fill", self.fill, Fill)
 
 
 def check_choice(name: str, value: object, choices: object) -> None:

@@ -20,7 +20,12 @@ class Unit:
     bits: int | None = None
     stated: float | None = None
 
-    def metres(self, typical_value: float) -> float | None:
+    @property
+    def toward_camera(self) -> int:
+        """The sign of a change that brings a surface closer."""
+        return 1 if self.kind == "disparity" else -1
+
+    def metres(self, depth: np.ndarray, valid: np.ndarray) -> float | None:
         """Metres per unit: as stated, or by convention if that gives a plausible scene."""
         if self.kind == "disparity":
             return None
@@ -28,7 +33,18 @@ class Unit:
             return self.stated
         assumed = METRES_PER_UNIT["mm" if self.bits == 16 else "m"]
         nearest, farthest = PLAUSIBLE_METRES
-        return assumed if nearest <= typical_value * assumed <= farthest else None
+        return assumed if nearest <= _typical(depth, valid) * assumed <= farthest else None
+
+    def known_metres(self, depth: np.ndarray, valid: np.ndarray, purpose: str) -> float:
+        if self.kind == "disparity":
+            raise InputError(f"{purpose} needs depth, not disparity")
+        metres = self.metres(depth, valid)
+        if metres is None:
+            raise InputError(
+                f"{purpose} needs the unit of this depth, which lies around "
+                f"{_typical(depth, valid):g}: state --depth-unit"
+            )
+        return metres
 
 
 def parse_unit(unit: str | float | None) -> float | None:
@@ -48,6 +64,6 @@ def unit_name(metres: float) -> str:
     return next((name for name, m in METRES_PER_UNIT.items() if m == metres), f"{metres:g} m")
 
 
-def typical_value(depth: np.ndarray, valid: np.ndarray) -> float:
+def _typical(depth: np.ndarray, valid: np.ndarray) -> float:
     values = depth[valid]
     return float(np.median(values[:: len(values) // 10_000 + 1]))

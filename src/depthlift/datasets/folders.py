@@ -1,6 +1,5 @@
 """Sets kept as one folder of photos, one of ground truth and, perhaps, one of coarse depth."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,30 +7,30 @@ import numpy as np
 
 from depthlift.core.errors import InputError
 from depthlift.datasets.dataset import Dataset, Files, readers
-from depthlift.io.pairing import files_in, partners
+from depthlift.io.pairing import PHOTO_FOLDERS, Partners, files_in, subfolder
 
-PHOTO_FOLDERS = ("rgb", "color", "photo", "photos")
 TRUTH_FOLDERS = ("depth", "truth")
 COARSE_FOLDERS = ("depthlr", "coarse")
 
 
 def open_folders(root: Path, training: bool, gap: int) -> Dataset | None:
-    photos, truths = _subfolder(root, PHOTO_FOLDERS), _subfolder(root, TRUTH_FOLDERS)
+    photos, truths = subfolder(root, PHOTO_FOLDERS), subfolder(root, TRUTH_FOLDERS)
     if photos is None or truths is None:
         return None
-    coarse = _subfolder(root, COARSE_FOLDERS)
+    coarse = subfolder(root, COARSE_FOLDERS)
     truth_files = files_in(truths)
     names = [path.stem for path in truth_files]
     if len(set(names)) < len(names):
         raise InputError(f"two files in {truths} differ only in their suffix")
-    columns = [partners(names, photos), truth_files, *([partners(names, coarse)] if coarse else [])]
+    columns = [_partners(names, photos), truth_files]
+    columns += [_partners(names, coarse)] if coarse else []
     files = dict(zip(names, map(Files, *columns), strict=True))
     dataset = Dataset(root.resolve().name, readers(files, gap), has_coarse=coarse is not None)
     return _as_public_set(dataset, names[0])
 
 
-def _subfolder(root: Path, names: Sequence[str]) -> Path | None:
-    return next((p for p in sorted(root.glob("*/")) if p.name.lower() in names), None)
+def _partners(names: list[str], folder: Path) -> list[Path]:
+    return list(map(Partners(files_in(folder)).of, names))
 
 
 def _as_public_set(dataset: Dataset, first: str) -> Dataset:

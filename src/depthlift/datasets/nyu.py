@@ -1,6 +1,5 @@
 """NYU Depth v2: the official labelled file, and the 8-bit copy."""
 
-import csv
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -12,6 +11,7 @@ import numpy as np
 from depthlift.core.errors import InputError, needs_extra, reading
 from depthlift.datasets.dataset import Dataset, Pair
 from depthlift.datasets.folders import open_folders
+from depthlift.io.tables import read_rows
 
 # The papers train on the first 1000 frames and test on the other 449.
 TRAINING_FRAMES = 1000
@@ -44,8 +44,8 @@ def open_quantised_nyu(root: Path, training: bool, gap: int) -> Dataset | None:
     table = root / "max_depth_m.csv"
     if not table.is_file() or (dataset := open_folders(root, training, gap)) is None:
         return None
-    with reading(table, "the depth ranges"), table.open(encoding="utf-8-sig") as lines:
-        ranges = {int(row["index"]): float(row["max_depth_m"]) for row in csv.DictReader(lines)}
+    with reading(table, "the depth ranges"):
+        ranges = {int(row["index"]): float(row["max_depth_m"]) for row in read_rows(table)}
         pairs = {
             name: partial(_in_metres, read, ranges[int(name)], training)
             for name, read in dataset.pairs.items()

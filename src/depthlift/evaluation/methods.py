@@ -1,6 +1,6 @@
 """Where predictions come from. Predicting is kept apart from scoring."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,7 @@ from depthlift.core.errors import InputError
 from depthlift.core.options import Align
 from depthlift.evaluation.protocol import Case
 from depthlift.io.maps import read_map
-from depthlift.io.pairing import partners
+from depthlift.io.pairing import Partners, files_in
 from depthlift.pipeline.lifter import Lifter
 
 Method = Callable[[Case], np.ndarray]
@@ -35,13 +35,12 @@ def run_model(lifter: Lifter, align: Align | None = None) -> Method:
     return run
 
 
-def read_predictions(folder: Path, names: Iterable[str]) -> Method:
+def read_predictions(folder: Path) -> Method:
     """Files named or numbered like the ground truth, in its unit, at its full or cropped size."""
-    names = list(names)
-    paths = dict(zip(names, partners(names, folder), strict=True))
+    predictions = Partners(files_in(folder))
 
     def read(case: Case) -> np.ndarray:
-        path = paths[case.name]
+        path = predictions.of(case.name)
         prediction = read_map(path, "the prediction").astype(np.float32)
         height, width = case.truth.shape
         if not all(

@@ -1,6 +1,7 @@
 """From what a user holds to a `Frame`. Units, holes and orientation are settled here."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -11,64 +12,107 @@ from numpy.typing import ArrayLike
 from depthlift.core.camera import Calibration
 from depthlift.core.errors import InputError, reading
 from depthlift.core.frame import Frame
-from depthlift.core.options import DepthOrientation, Kind, check_choice
+from depthlift.core.options import ReadOptions
 from depthlift.core.resample import size_of
 from depthlift.core.units import Unit, parse_unit
-from depthlift.io.calibrations.files import read_calibration
+from depthlift.io.calibrations.files import fit_calibration, read_calibration
+from depthlift.io.grids import fit_to_photo, gather_sparse
 from depthlift.io.images import Stored
 from depthlift.io.maps import as_map, decode_map
-from depthlift.io.orientation import UPRIGHT, turn_upright, untagged_depth_orientation
+from depthlift.io.orientation import (
+    depth_turn,
+    turn_calibration,
+    turn_matrix,
+    turn_upright,
+    upright_size,
+)
 from depthlift.io.photos import as_rgb, decode_photo
 
 Source = str | PathLike[str] | ArrayLike
 
+# What 16-bit sensors write where they have no reading, besides 0.
+SATURATED = 65535
 
-def read_frame(
-    photo: Source,
-    depth: Source,
-    valid: Source | None = None,
-    confidence: Source | None = None,
-    depth_unit: str | float | None = None,
-    kind: Kind = "depth",
-    calibration: Path | None = None,
-    depth_orientation: DepthOrientation = "auto",
-) -> Frame:
-    check_choice("kind", kind, Kind)
-    check_choice("depth_orientation", depth_orientation, DepthOrientation)
-    stated = parse_unit(depth_unit)
-    stored_photo = _stored(photo, "the photo", decode_photo)
-    stored_depth = _stored_map(depth, "the depth map")
-    _check_not_swapped(stored_photo.pixels, stored_depth.pixels)
-    rgb = as_rgb(stored_photo.pixels)
 
+@dataclass(frozen=True)
+class Shot:
+    """One frame's files or arrays, and what a capture knows about it. All are as stored."""
+
+    photo: Source
+    depth: Source
+    valid: Source | None = None
+    confidence: Source | None = None
+    calibration: Path | Calibration | None = None
+    pose: np.ndarray | None = None
+    depth_unit: float | None = None
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        sources = self.photo, self.depth, self.valid, self.confidence, self.calibration
+        return tuple(Path(s).absolute() for s in sources if isinstance(s, str | PathLike))
+
+
+def read_frame(shot: Shot, options: ReadOptions) -> Frame:
+    photo, photo_turn = _stored(shot.photo, "the photo", decode_photo)
+    depth, turn = _stored_map(shot.depth, "the depth map")
+    _check_not_swapped(photo, depth)
+    photo = as_rgb(photo)
+    if turn is None or options.depth_orientation != "auto":
+        turn = depth_turn(photo, photo_turn, depth, options.depth_orientation)
+    unit = Unit(options.kind, _bits(depth), parse_unit(options.depth_unit) or shot.depth_unit)
+    depth, valid = _readings(shot, depth, unit, options)
+    calibration = _upright_calibration(shot.calibration, photo, photo_turn, depth, turn)
+
+    photo = turn_upright(photo, photo_turn)
+    depth, valid = turn_upright(depth, turn), turn_upright(valid, turn)
+    if not calibration.two_cameras:
+        depth, valid = fit_to_photo(depth, valid, size_of(photo), options.fit)
+        depth, valid = gather_sparse(depth, valid, size_of(photo), unit.toward_camera)
+    if not valid.any():
+        raise InputError(f"{_describe(shot.depth, 'the depth map')} has no valid pixel")
+    pose = shot.pose
+    if pose is not None:
+        pose = np.c_[pose[:, :3] @ turn_matrix(photo_turn).T, pose[:, 3]]
+    return Frame(photo, depth, valid, unit, calibration, pose)
+
+
+def _readings(
+    shot: Shot, stored: np.ndarray, unit: Unit, options: ReadOptions
+) -> tuple[np.ndarray, np.ndarray]:
+    """Float32 depth with 0 in its holes, and where it is valid."""
     with np.errstate(over="ignore"):
-        values = stored_depth.pixels.astype(np.float32)
-    usable = np.isfinite(values)
-    usable &= values > 0 if valid is None else _positive(valid, "the valid mask", values)
-    if confidence is not None:
-        usable &= _positive(confidence, "the confidence map", values)
-    if not usable.any():
-        raise InputError(f"{_describe(depth, 'the depth map')} has no valid pixel")
-
-    turn = _depth_turn(stored_photo, stored_depth, depth_orientation)
-    rgb = turn_upright(rgb, stored_photo.orientation)
-    values, usable = turn_upright(np.where(usable, values, 0), turn), turn_upright(usable, turn)
-    cameras = Calibration()
-    if calibration is not None:
-        cameras = read_calibration(calibration, size_of(rgb), size_of(values))
-    if cameras.depth and stored_photo.orientation not in (None, UPRIGHT):
-        raise InputError(
-            "the photo has an EXIF orientation, which a calibration of two cameras knows nothing "
-            "of: save the photo as the camera took it, without the tag"
+        depth = stored.astype(np.float32)
+    valid = np.isfinite(depth)
+    if shot.valid is not None:
+        valid &= _beside(shot.valid, "the valid mask", depth) > 0
+    else:
+        valid &= (depth > 0) & ~((unit.bits == 16) & (depth == SATURATED))
+    if shot.confidence is not None:
+        confidence, least = (
+            _beside(shot.confidence, "the confidence map", depth),
+            options.min_confidence,
         )
-    return Frame(
-        rgb, values, usable, Unit(kind, _integer_bits(stored_depth.pixels), stated), cameras
-    )
+        valid &= confidence > 0 if least is None else confidence >= least
+    if options.max_depth is not None and valid.any():
+        valid &= depth * unit.known_metres(depth, valid, "--max-depth") <= options.max_depth
+    return np.where(valid, depth, 0), valid
 
 
-def paths_among(*sources: Source | None) -> tuple[Path, ...]:
-    return tuple(
-        Path(source).absolute() for source in sources if isinstance(source, str | PathLike)
+def _upright_calibration(
+    given: Path | Calibration | None,
+    photo: np.ndarray,
+    photo_turn: int | None,
+    depth: np.ndarray,
+    depth_turn: int | None,
+) -> Calibration:
+    """Our own files describe the upright images; all else describes them as stored."""
+    calibration, upright = given or Calibration(), False
+    if isinstance(calibration, Path):
+        calibration, upright = read_calibration(calibration, size_of(photo), size_of(depth))
+    if not upright:
+        calibration = turn_calibration(calibration, photo_turn, depth_turn)
+    return fit_calibration(
+        calibration, upright_size(photo, photo_turn), upright_size(depth, depth_turn)
     )
 
 
@@ -76,7 +120,7 @@ def _stored(source: Source, what: str, decode: Callable[[Path], Stored]) -> Stor
     if isinstance(source, str | PathLike):
         return decode(Path(source))
     with reading("as an array", what):
-        return Stored(np.asarray(source))
+        return Stored(np.asarray(source.detach() if hasattr(source, "detach") else source))
 
 
 def _stored_map(source: Source, what: str) -> Stored:
@@ -88,11 +132,11 @@ def _describe(source: Source, what: str) -> str:
     return f"{what} {source}" if isinstance(source, str | PathLike) else what
 
 
-def _positive(source: Source, what: str, depth: np.ndarray) -> np.ndarray:
-    mask = _stored_map(source, what).pixels
-    if mask.shape != depth.shape:
-        raise InputError(f"{what} is shaped {mask.shape}, but the depth map {depth.shape}")
-    return mask > 0
+def _beside(source: Source, what: str, depth: np.ndarray) -> np.ndarray:
+    values = _stored_map(source, what).pixels
+    if values.shape != depth.shape:
+        raise InputError(f"{what} is shaped {values.shape}, but the depth map {depth.shape}")
+    return values
 
 
 def _check_not_swapped(photo: np.ndarray, depth: np.ndarray) -> None:
@@ -104,17 +148,8 @@ def _check_not_swapped(photo: np.ndarray, depth: np.ndarray) -> None:
         )
 
 
-def _depth_turn(photo: Stored, depth: Stored, choice: DepthOrientation) -> int | None:
-    match choice:
-        case "as-photo":
-            return photo.orientation
-        case "upright":
-            return UPRIGHT
-    return depth.orientation or untagged_depth_orientation(*photo, depth.pixels)
-
-
-def _integer_bits(depth: np.ndarray) -> int | None:
+def _bits(depth: np.ndarray) -> int | None:
     """Wider and signed integers count as 16-bit when their values fit."""
-    if depth.dtype.kind == "f" or depth.max() > 65535:
+    if depth.dtype.kind == "f" or depth.max() > SATURATED:
         return None
     return 8 if depth.dtype.itemsize == 1 else 16

@@ -1,48 +1,76 @@
-"""Pairing the files of two folders, by name or by the numbers in their names."""
+"""Finding image files, and pairing them by name or by the numbers in their names."""
 
 import glob
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from depthlift.core.errors import InputError
+from depthlift.io.array_files import READERS
+from depthlift.io.images import HEIF_SUFFIXES
 
-SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pfm", ".pgm", ".npy", ".dpt"}
+SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pfm", ".pgm", *HEIF_SUFFIXES, *READERS}
+PHOTO_FOLDERS = ("rgb", "color", "colour", "photo", "photos", "images")
+_ROLES = re.compile(r"depth(16\b)?|rgb|colou?r|photo|image|img|frame|[^a-z\d]")
+
+
+def is_many(place: Path) -> bool:
+    """Whether this is a folder or a pattern, and not one file."""
+    return place.is_dir() or (not place.exists() and bool(re.search(r"[*?]", str(place))))
+
+
+def files_under(place: Path) -> list[Path]:
+    """Every file that a file, a folder or a pattern stands for."""
+    return list(place.rglob("*")) if place.is_dir() else [place, *_matching(place)]
 
 
 def files_in(place: Path) -> list[Path]:
-    """The images in a folder, or those that match a pattern, with frame 9 before frame 10."""
+    """The images in a folder, or those that match a pattern."""
     if place.is_file():
         return [place]
-    found = place.iterdir() if place.is_dir() else map(Path, glob.glob(str(place)))  # noqa: PTH207
-    paths = [p for p in found if p.suffix.lower() in SUFFIXES and not p.name.startswith(".")]
+    found = place.iterdir() if place.is_dir() else _matching(place)
+    paths = in_order(path for path in found if path.suffix.lower() in SUFFIXES)
     if not paths:
         raise InputError(f"there is no image at {place}")
-    return sorted(paths, key=lambda path: (_numbers(path.stem), path))
+    return paths
 
 
-def partners(names: Sequence[str], place: Path) -> list[Path]:
-    """For each name, the file at `place` that has that name or, failing that, its numbers."""
-    by_key: dict[object, list[Path]] = {}
-    for path in files_in(place):
-        for key in (path.stem, _numbers(path.stem)):
-            by_key.setdefault(key, []).append(path)
-    found = []
-    for name in names:
-        matches = by_key.get(name) or by_key.get(_numbers(name) or None, [])
+def in_order(paths: Iterable[Path]) -> list[Path]:
+    """Frame 9 before frame 10, and without hidden files."""
+    shown = (path for path in paths if not path.name.startswith("."))
+    return sorted(shown, key=lambda path: (_numbers(path.stem), path))
+
+
+def subfolder(root: Path, names: Sequence[str]) -> Path | None:
+    return next((path for path in sorted(root.glob("*/")) if path.name.lower() in names), None)
+
+
+class Partners:
+    """Finds the file with a given name; else with that name, words like "depth" aside; else with
+    its numbers."""
+
+    def __init__(self, files: Sequence[Path]) -> None:
+        self._folder = files[0].parent
+        self._by_key: dict[object, list[Path]] = {}
+        for path in files:
+            for key in _keys(path.stem):
+                self._by_key.setdefault(key, []).append(path)
+
+    def of(self, name: str) -> Path:
+        matches = next((self._by_key[key] for key in _keys(name) if key in self._by_key), [])
         if len(matches) != 1:
             amount = "more than one file" if matches else "no file"
-            raise InputError(f"{amount} in {place} pairs with {name}, by name or by number")
-        found += matches
-    return found
+            raise InputError(f"{amount} in {self._folder} pairs with {name}, by name or by number")
+        return matches[0]
 
 
-def frame_pairs(photos: Path, depths: Path) -> list[tuple[Path, Path]]:
-    """Two files, or each photo of a folder or pattern with its depth map."""
-    if photos.is_file() and depths.is_file():
-        return [(photos, depths)]
-    files = files_in(photos)
-    return list(zip(files, partners([path.stem for path in files], depths), strict=True))
+def _matching(pattern: Path) -> Iterable[Path]:
+    return map(Path, glob.glob(str(pattern)))  # noqa: PTH207
+
+
+def _keys(name: str) -> list[object]:
+    keys = name, _ROLES.sub("", name.lower()), _numbers(name)
+    return [(rank, key) for rank, key in enumerate(keys) if key]
 
 
 def _numbers(name: str) -> tuple[int, ...]:

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from depthlift.core.errors import InputError, reading
-from depthlift.io.images import Stored, check_size, decode
+from depthlift.io.images import Stored, channels_last, decode
 
 
 def decode_photo(path: Path) -> Stored:
@@ -20,14 +20,7 @@ def read_photo(path: Path) -> np.ndarray:
 
 def as_rgb(array: np.ndarray) -> np.ndarray:
     """Takes grey, RGB or RGBA, as 8- or 16-bit integers or as floats in 0..1 or 0..255."""
-    if array.ndim == 2:
-        array = array[..., None]
-    if array.ndim != 3 or array.shape[2] not in (1, 3, 4) or array.dtype.kind not in "buif":
-        raise InputError(
-            f"the photo must be numbers shaped (H, W) or (H, W, 3), not {array.dtype} {array.shape}"
-        )
-    check_size(array.shape[1], array.shape[0], "the photo")
-    array = array[..., :3]
+    array = channels_last(array, "the photo")
     if array.dtype != np.uint8:
         array = (array * np.float32(255 / _white_level(array))).clip(0, 255).round()
     return np.ascontiguousarray(np.broadcast_to(array, (*array.shape[:2], 3)), np.uint8)

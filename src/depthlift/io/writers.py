@@ -1,4 +1,4 @@
-"""Writing depth. The suffix picks the format, and holes are 0 in all of them."""
+"""Writing maps. The suffix picks the format, and holes are 0 in all of them."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -7,15 +7,16 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from depthlift.core.errors import OutputError
-from depthlift.core.units import METRES_PER_UNIT, Unit, typical_value
+from depthlift.core.errors import OutputError, needs_extra
+from depthlift.core.units import METRES_PER_UNIT, Unit
 from depthlift.io.atomic import atomic_write
 
-SUFFIXES = (".png", ".tiff", ".tif", ".pfm", ".npy")
-_USE_FLOATS = "write .tiff, .pfm or .npy instead"
+MAP_SUFFIXES = (".png", ".tiff", ".tif", ".exr", ".pfm", ".npy")
+DEPTH_SUFFIXES = (*MAP_SUFFIXES, ".ply")
+_USE_FLOATS = "write .tiff, .exr, .pfm or .npy instead"
 
 
-def check_output(path: Path, inputs: Iterable[Path], suffixes: Sequence[str] = SUFFIXES) -> None:
+def check_output(path: Path, inputs: Iterable[Path], suffixes: Sequence[str]) -> None:
     if path.suffix.lower() not in suffixes:
         raise OutputError(f"cannot write {path}: the suffix must be one of {' '.join(suffixes)}")
     if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
@@ -28,16 +29,37 @@ def becomes_millimetres(path: Path, unit: Unit) -> bool:
 
 
 def write_depth(path: Path, depth: np.ndarray, valid: np.ndarray, unit: Unit) -> None:
-    suffix = path.suffix.lower()
     if becomes_millimetres(path, unit):
-        depth = depth * np.float32(_millimetres_per_unit(depth, valid, unit))
-    pixels = _as_integers(depth, valid, unit) if suffix == ".png" else depth
+        metres = unit.known_metres(depth, valid, "a PNG, unlike .tiff, .exr, .pfm or .npy,")
+        depth = depth * np.float32(metres / METRES_PER_UNIT["mm"])
+    _write(path, _as_integers(depth, valid, unit) if path.suffix.lower() == ".png" else depth)
+
+
+def write_shares(path: Path, shares: np.ndarray) -> None:
+    """A mask or a confidence: 0 to 255 in a PNG, and 0 to 1 in other formats."""
+    shares = shares.astype(np.float32)
+    _write(
+        path, cv2.convertScaleAbs(shares, alpha=255) if path.suffix.lower() == ".png" else shares
+    )
+
+
+def write_photo(path: Path, photo: np.ndarray) -> None:
+    with atomic_write(path) as partial:
+        Image.fromarray(photo).save(partial, quality=95)
+
+
+def _write(path: Path, pixels: np.ndarray) -> None:
     with atomic_write(path) as partial, partial.open("wb") as file:
-        match suffix:
+        match path.suffix.lower():
             case ".png":
                 file.write(cv2.imencode(".png", pixels)[1].tobytes())
             case ".npy":
                 np.save(file, pixels)
+            case ".exr":
+                with needs_extra("formats", "writing EXR"):
+                    import OpenEXR
+                header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}
+                OpenEXR.File(header, {"Y": np.ascontiguousarray(pixels)}).write(file)
             case _:
                 Image.fromarray(pixels).save(file)
 
@@ -46,26 +68,13 @@ def _as_integers(depth: np.ndarray, valid: np.ndarray, unit: Unit) -> np.ndarray
     dtype = np.uint8 if unit.bits == 8 else np.uint16
     top = np.iinfo(dtype).max
     levels = np.rint(depth)
-    low = levels.min(where=valid, initial=top)
     if unit.bits and depth.min() >= 0:
         # The input fitted, so only interpolation's overshoot lies outside.
         return (levels.clip(1, top) * valid).astype(dtype)
+    low = levels.min(where=valid, initial=top)
     if low < 1 or levels.max() > top:
         raise OutputError(
             f"a PNG holds 1 to {top}, but this depth would run from {low:g} to {levels.max():g}: "
-            + _USE_FLOATS
+            f"set --max-depth, or {_USE_FLOATS}"
         )
     return levels.astype(dtype)
-
-
-def _millimetres_per_unit(depth: np.ndarray, valid: np.ndarray, unit: Unit) -> float:
-    if unit.kind == "disparity":
-        raise OutputError(f"a PNG would round disparity to whole pixels: {_USE_FLOATS}")
-    typical = typical_value(depth, valid)
-    metres = unit.metres(typical)
-    if metres is None:
-        raise OutputError(
-            f"a PNG holds millimetres, and depth around {typical:g} is unlikely to be in metres: "
-            f"state --depth-unit, or {_USE_FLOATS}"
-        )
-    return metres / METRES_PER_UNIT["mm"]

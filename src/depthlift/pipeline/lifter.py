@@ -1,15 +1,38 @@
 """The entry points of the library."""
 
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from depthlift.core.options import Align, DepthOrientation, Fill, Kind, OutputFrame
-from depthlift.core.resample import Size
-from depthlift.io.frames import Source
+from depthlift.align.tracker import Tracker
+from depthlift.core.options import Kind, Options
+from depthlift.io.frames import Shot, Source, read_frame
+from depthlift.pipeline.one_frame import lift_frame
 from depthlift.pipeline.result import Result
-from depthlift.pipeline.stream import Stream
 from depthlift.runtime.model import Model
+
+
+class Stream:
+    """Frames from one pair of cameras. The estimate of their misalignment pools all of them."""
+
+    def __init__(self, model: Model, calibration: str | PathLike[str] | None) -> None:
+        self._model = model
+        self._calibration = None if calibration is None else Path(calibration)
+        self._tracker = Tracker()
+
+    def __call__(
+        self,
+        photo: Source,
+        depth: Source,
+        valid: Source | None = None,
+        confidence: Source | None = None,
+        **options: Any,
+    ) -> Result:
+        """The next frame. The arguments are those of a `Lifter`."""
+        shot, chosen = Shot(photo, depth, valid, confidence, self._calibration), Options(**options)
+        result = lift_frame(self._model, read_frame(shot, chosen), chosen, self._tracker)
+        return replace(result, inputs=shot.paths)
 
 
 class Lifter:
@@ -28,11 +51,7 @@ class Lifter:
         depth_unit: str | float | None = None,
         kind: Kind = "depth",
         calibration: str | PathLike[str] | None = None,
-        align: Align | None = None,
-        frame: OutputFrame = "photo",
-        fill: Fill = "small",
-        size: Size | None = None,
-        depth_orientation: DepthOrientation = "auto",
+        **options: Any,
     ) -> Result:
         """Upsamples `depth` to the photo's size. Images are paths or arrays.
 
@@ -43,28 +62,11 @@ class Lifter:
             confidence: the sensor's own map; pixels at 0 become holes.
             depth_unit: "m", "cm", "mm", or the metres per unit.
             kind: "depth", "disparity", or "range" along the ray.
-            calibration: a file, for depth that is not registered to the photo.
-            align: "auto" finds and corrects misalignment, and is the default for the `lift`
-                models; "off" takes the input, and any calibration, as they are.
-            frame: whose view the result has, the "photo"'s or the "depth" camera's.
-            fill: which holes to fill: "none", "small" or "all".
-            size: (width, height) of the output, if not the photo's.
-            depth_orientation: for a photo with an EXIF orientation, whether the depth is stored
-                "as-photo" or "upright". "auto" tells from the shapes, or refuses.
+            calibration: a file, for unregistered depth or for a point cloud.
+            **options: `align`, `frame`, `fill`, `size` and the rest of `core.options.Options`.
         """
-        return self.stream(calibration)(
-            photo,
-            depth,
-            valid,
-            confidence,
-            depth_unit,
-            kind,
-            align,
-            frame,
-            fill,
-            size,
-            depth_orientation,
-        )
+        stream = self.stream(calibration)
+        return stream(photo, depth, valid, confidence, depth_unit=depth_unit, kind=kind, **options)
 
     def stream(self, calibration: str | PathLike[str] | None = None) -> Stream:
         """For a live camera or a recording: call it with each frame in turn."""

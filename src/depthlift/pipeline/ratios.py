@@ -1,12 +1,16 @@
 """Running a network at any ratio of photo to depth, whichever ratios it was trained at."""
 
+from functools import partial
+
 import numpy as np
 
+from depthlift.core.architectures import Architecture
 from depthlift.core.errors import ModelError
 from depthlift.core.resample import Size, resize_smoothly, scaled, size_of
 from depthlift.io.images import check_size
-from depthlift.runtime.engines import Estimate, Inputs
+from depthlift.runtime.engines import Engine, Estimate, Inputs
 from depthlift.runtime.model import Model
+from depthlift.runtime.tiling import run_tiled
 
 # A network may be handed a photo resized by up to this factor to reach a ratio it knows.
 MAX_CONVERSION = 2
@@ -18,14 +22,15 @@ def estimate(model: Model, inputs: Inputs) -> Estimate:
     ratio = max(size) / max(depth_size)
     engine = model.engine(ratio)
     header = engine.header
-    if header is None or header.network.any_ratio:
+    if header is None:
         return engine(inputs)
+    run = partial(_run, engine, header.network)
     low, high = header.min_ratio, header.max_ratio
-    if low <= ratio <= high and low < high:
-        return engine(inputs)
+    if header.network.any_ratio or (low <= ratio <= high and low < high):
+        return run(inputs)
 
     if ratio > high and low <= 2 <= high:
-        first = engine(_at_ratio(inputs, min(high, ratio / 2)))
+        first = run(_at_ratio(inputs, min(high, ratio / 2)))
         second = inputs._replace(depth=first.depth, valid=np.ones(first.depth.shape, bool))
         # The second pass takes its input for measured; the first knows where it guessed.
         return Estimate(estimate(model, second).depth, _resized(first, size).confidence)
@@ -36,7 +41,19 @@ def estimate(model: Model, inputs: Inputs) -> Estimate:
             f"{model.card.name} was trained at a ratio of {known:.3g}, too far from this input's "
             f"{ratio:.3g}: use the model lift"
         )
-    return _resized(engine(_at_ratio(inputs, known)), size)
+    return _resized(run(_at_ratio(inputs, known)), size)
+
+
+def _run(engine: Engine, network: Architecture, inputs: Inputs) -> Estimate:
+    if network.tileable:
+        return run_tiled(engine, inputs)
+    for what, image, limit in zip(("photo", "depth map"), inputs, network.max_pixels, strict=False):
+        if image.shape[0] * image.shape[1] > limit:
+            raise ModelError(
+                f"this model cannot be tiled, and takes a {what} of at most {limit:,} pixels: "
+                "use the model lift"
+            )
+    return engine(inputs)
 
 
 def _at_ratio(inputs: Inputs, ratio: float) -> Inputs:

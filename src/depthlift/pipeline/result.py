@@ -7,14 +7,23 @@ from pathlib import Path
 import numpy as np
 
 from depthlift.align.alignment import Alignment
-from depthlift.core.options import OutputFrame
+from depthlift.core.camera import Camera
+from depthlift.core.errors import OutputError
+from depthlift.core.options import Layer, OutputFrame, check_choice
 from depthlift.core.units import Unit
-from depthlift.io.writers import check_output, write_depth
+from depthlift.io.clouds import points_of, write_ply
+from depthlift.io.writers import (
+    DEPTH_SUFFIXES,
+    MAP_SUFFIXES,
+    check_output,
+    write_depth,
+    write_shares,
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """Sharp depth. Every array is (H, W).
+    """Sharp depth. Every map is (H, W).
 
     Attributes:
         depth: float32, in the input's unit; 0 where not valid.
@@ -23,6 +32,9 @@ class Result:
         confidence: float32, the chance that the error is under 1%.
         alignment: the misalignment that was found and corrected.
         frame: whose view this is.
+        photo: the upright photo, in this view and at this size.
+        camera: this view's intrinsics, if a calibration or a capture gave any.
+        pose: (4, 4), from this view to the world, if a capture gave one.
     """
 
     depth: np.ndarray
@@ -31,13 +43,30 @@ class Result:
     confidence: np.ndarray
     alignment: Alignment
     frame: OutputFrame
+    photo: np.ndarray
+    camera: Camera | None
+    pose: np.ndarray | None
     unit: Unit
     inputs: tuple[Path, ...] = ()
 
-    def save(self, path: str | PathLike[str]) -> None:
-        """Writes the depth as `.png`, `.tiff`, `.pfm` or `.npy`, whole or not at all."""
-        check_output(Path(path), self.inputs)
-        write_depth(Path(path), self.depth, self.valid, self.unit)
+    def save(self, path: str | PathLike[str], layer: Layer = "depth") -> None:
+        """Writes one layer, whole or not at all, in the format that the suffix names."""
+        path = Path(path)
+        check_choice("layer", layer, Layer)
+        check_output(path, self.inputs, DEPTH_SUFFIXES if layer == "depth" else MAP_SUFFIXES)
+        if layer != "depth":
+            write_shares(path, getattr(self, layer))
+        elif path.suffix.lower() == ".ply":
+            write_ply(path, self.points())
+        else:
+            write_depth(path, self.depth, self.valid, self.unit)
+
+    def points(self) -> np.ndarray:
+        """A record array of `place` in metres, `normal` and `colour`, in the camera's axes."""
+        if self.camera is None:
+            raise OutputError("a point cloud needs the camera's intrinsics: give --calibration")
+        metres = self.depth * self.unit.known_metres(self.depth, self.valid, "a point cloud")
+        return points_of(metres, self.photo, self.camera, self.unit.kind == "range")
 
     def __repr__(self) -> str:
         height, width = self.depth.shape

@@ -1,32 +1,18 @@
-"""Which sizes of photo, depth and output go together."""
+"""The size of a result."""
 
 import numpy as np
 
 from depthlift.core.errors import InputError
 from depthlift.core.frame import Frame
-from depthlift.core.options import MAX_RATIO, OutputFrame
+from depthlift.core.options import MAX_RATIO, Options
 from depthlift.core.resample import Size, same_shape, scaled, size_of
 from depthlift.io.images import check_size
 
 
-def check_views(frame: Frame) -> None:
-    """Without a calibration of both cameras, photo and depth must show one view."""
-    if frame.calibration.depth:
-        return
-    photo, depth = size_of(frame.photo), size_of(frame.depth)
-    sizes = f"the photo is {_text(photo)} and the depth map {_text(depth)}"
-    if max(photo) < max(depth):
-        raise InputError(f"{sizes}, which is larger: are they swapped? The photo comes first")
-    if not same_shape(photo, depth):
-        turned = same_shape(photo, (depth[1], depth[0]))
-        advice = "turn one of them" if turned else "give --calibration, or crop them to one view"
-        raise InputError(f"{sizes}, so their aspect ratios differ: {advice}")
-
-
-def output_size(frame: Frame, view: OutputFrame, asked: Size | None, grid: Size) -> Size:
+def output_size(frame: Frame, options: Options, grid: Size) -> Size:
     """`grid` is the size of the coarse depth in the chosen view."""
-    size = size_of(frame.photo)
-    if view == "depth" and frame.calibration.depth:
+    size, asked = size_of(frame.photo), options.size
+    if options.frame == "depth" and frame.calibration.two_cameras:
         size = scaled(grid, max(1, size[0] / grid[0]))
     if asked is not None:
         if np.shape(asked) != (2,) or np.asarray(asked).dtype.kind not in "iu":

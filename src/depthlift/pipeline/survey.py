@@ -9,35 +9,35 @@ from depthlift.align.alignment import Alignment, describe
 from depthlift.align.rig import Rig
 from depthlift.align.tracker import Finding, Tracker, edge_points
 from depthlift.core.correction import to_pixels
-from depthlift.core.errors import InputError
 from depthlift.core.frame import Frame
 from depthlift.core.resample import size_of
-from depthlift.pipeline.sizes import check_views
 from depthlift.viewer.pictures import mark_points
 
 
 class Survey(NamedTuple):
-    """The pooled alignment, and the depth's edges on the photo, before and after."""
+    """The pooled finding, at the last frame that bore it out."""
 
-    alignment: Alignment
-    picture: np.ndarray
+    finding: Finding
+    frame: Frame
+    rig: Rig
+
+    @property
+    def alignment(self) -> Alignment:
+        return describe(*self)
+
+    def picture(self) -> np.ndarray:
+        """The depth's edges on the photo, before and after."""
+        photo, rigs = self.frame.photo, (self.rig, self.rig.corrected(self.finding.correction))
+        places = (edge_points(self.frame, rig).place for rig in rigs)
+        return np.hstack([mark_points(photo, to_pixels(p, size_of(photo))) for p in places])
 
 
-def survey(frames: Iterable[Frame]) -> Survey:
-    tracker = Tracker(memory=1, margin=1.1)
-    last: tuple[Finding, Frame, Rig] | None = None
+def survey(frames: Iterable[Frame], tracker: Tracker) -> Survey | None:
+    """None if no photo could be matched with its depth."""
+    last = None
     for frame in frames:
-        check_views(frame)
         rig = Rig.of(frame)
         finding = tracker.update(frame, rig)
         if finding.believable:
-            last = finding, frame, rig
-    if last is None:
-        raise InputError(
-            "the photo's edges cannot be matched with the depth's: "
-            "use a well-lit view of objects at several distances"
-        )
-    finding, frame, rig = last
-    places = (edge_points(frame, r).place for r in (rig, rig.corrected(finding.correction)))
-    halves = [mark_points(frame.photo, to_pixels(p, size_of(frame.photo))) for p in places]
-    return Survey(describe(finding, frame, rig), np.hstack(halves))
+            last = Survey(finding, frame, rig)
+    return last

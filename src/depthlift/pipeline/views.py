@@ -25,24 +25,18 @@ class View(NamedTuple):
     seen: np.ndarray
 
 
-def photo_view(frame: Frame, rig: Rig, size: Size, guided: bool) -> View:
+def photo_view(frame: Frame, rig: Rig, size: Size) -> View:
     depth, valid, seen = frame.depth, frame.valid, np.ones_like(frame.valid)
     if rig.moves:
         depth, valid, seen = depth_to_photo(rig, depth, valid)
         if not valid.any():
             raise InputError("by this calibration, none of the depth falls within the photo")
-    if not guided:
-        return View(unguided(depth, valid, size), seen)
     return View(Inputs(resize_smoothly(frame.photo, size), depth, valid, _even(ALIGNED)), seen)
 
 
-def depth_view(
-    frame: Frame, rig: Rig, size: Size, guided: bool, sharpened: Callable[[], np.ndarray]
-) -> View:
+def depth_view(frame: Frame, rig: Rig, size: Size, sharpened: Callable[[], np.ndarray]) -> View:
     """The warp of the photo depends on depth, and is only as sharp as `sharpened()` is."""
     depth, valid, seen = frame.depth, frame.valid, np.ones_like(frame.valid)
-    if not guided:
-        return View(unguided(depth, valid, size), seen)
     if not rig.moves:
         return View(Inputs(resize_smoothly(frame.photo, size), depth, valid, _even(ALIGNED)), seen)
     trust = ALIGNED if _parallax(rig, depth[valid]) * max(size) < SEAM_PIXELS else REALIGNED

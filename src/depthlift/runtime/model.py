@@ -1,5 +1,6 @@
 """A model: its card, and an engine for each of its weights files."""
 
+import zlib
 from pathlib import Path
 
 from depthlift.core.errors import ModelError, needs_extra
@@ -26,6 +27,13 @@ class Model:
         if path not in self._engines:
             self._engines[path] = _open_engine(path, self._device)
         return self._engines[path]
+
+    def checksum(self) -> int:
+        """Changes with the weights."""
+        if self._model == "bicubic":
+            return 0
+        paths = (find_weights(self._model, scale) for scale in self.card.scales or [TYPICAL_RATIO])
+        return zlib.crc32(b"".join(path.read_bytes() for path in paths))
 
 
 def _open_engine(path: Path, device: str) -> Engine:

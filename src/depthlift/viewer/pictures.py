@@ -1,12 +1,7 @@
 """Depth as a picture. Every picture is uint8 RGB (H, W, 3)."""
 
-from pathlib import Path
-
 import cv2
 import numpy as np
-from PIL import Image
-
-from depthlift.io.atomic import atomic_write
 
 MARK = (255, 40, 40)
 
@@ -24,8 +19,3 @@ def mark_points(photo: np.ndarray, pixels: np.ndarray) -> np.ndarray:
     for pixel in pixels:
         cv2.circle(picture, (round(pixel.real), round(pixel.imag)), radius, MARK, cv2.FILLED)
     return picture
-
-
-def save_picture(path: Path, picture: np.ndarray) -> None:
-    with atomic_write(path) as partial:
-        Image.fromarray(picture).save(partial)

@@ -11,31 +11,39 @@ from depthlift.core.errors import InputError, reading
 from depthlift.core.resample import Size, same_shape
 from depthlift.io.atomic import atomic_write
 from depthlift.io.calibrations.azure import from_azure
+from depthlift.io.calibrations.intrinsics import from_intrinsics
 from depthlift.io.calibrations.opencv import from_opencv, read_file_storage
 from depthlift.io.calibrations.realsense import from_realsense
+from depthlift.io.tables import read_numbers
 
 MAX_BYTES = 1_000_000
 
 
-def read_calibration(path: Path, photo: Size, depth: Size) -> Calibration:
-    """The calibration, with its cameras scaled to images of these sizes."""
+def read_calibration(path: Path, photo: Size, depth: Size) -> tuple[Calibration, bool]:
+    """The calibration, and whether it is our own. The sizes stand in where a file has none."""
     with reading(path, "the calibration"):
         if path.stat().st_size > MAX_BYTES:
             raise ValueError("it is over 1 MB")
         document = _parse(path)
-        if "CalibrationInformation" in document:
+        if ours := "format" in document:
+            fields = document
+        elif "CalibrationInformation" in document:
             fields = from_azure(document, photo, depth)
         elif "color_intrinsics" in document:
             fields = from_realsense(document)
-        elif "format" in document:
-            fields = document
+        elif "fx" in document:
+            fields = from_intrinsics(document, photo)
         else:
             fields = from_opencv(document, photo, depth)
-        found = msgspec.convert(fields, Calibration, strict=False, dec_hook=_as_complex)
+        return msgspec.convert(fields, Calibration, strict=False, dec_hook=_as_complex), ours
+
+
+def fit_calibration(calibration: Calibration, photo: Size, depth: Size) -> Calibration:
+    """With its cameras scaled to images of these sizes."""
     return msgspec.structs.replace(
-        found,
-        photo=_fitted(found.photo, photo, "photo", path),
-        depth=_fitted(found.depth, depth, "depth map", path),
+        calibration,
+        photo=_fitted(calibration.photo, photo, "photo"),
+        depth=_fitted(calibration.depth, depth, "depth map"),
     )
 
 
@@ -48,6 +56,8 @@ def write_calibration(path: Path, calibration: Calibration) -> None:
 def _parse(path: Path) -> dict[str, Any]:
     if path.suffix.lower() in (".yml", ".yaml", ".xml"):
         return read_file_storage(path.read_text(encoding="utf-8-sig"))
+    if path.suffix.lower() in (".txt", ".csv"):
+        return {"K": read_numbers(path).tolist()}
     document = json.loads(path.read_bytes())
     if not isinstance(document, dict):
         raise ValueError("it holds no named values")
@@ -59,9 +69,10 @@ def _as_complex(kind: type, pair: Any) -> complex:
     return complex(float(x), float(y))
 
 
-def _fitted(camera: Camera | None, size: Size, what: str, path: Path) -> Camera | None:
+def _fitted(camera: Camera | None, size: Size, what: str) -> Camera | None:
     if camera and not same_shape(camera.size, size):
         raise InputError(
-            f"{path} is for a {what} of {camera.width}x{camera.height}, not {size[0]}x{size[1]}"
+            f"the calibration is for a {what} of {camera.width}x{camera.height}, "
+            f"not {size[0]}x{size[1]}"
         )
     return camera and camera.resized(size)

@@ -1,0 +1,1 @@
+"""Whole recordings, as scanning apps and public data sets lay them out. One module each."""

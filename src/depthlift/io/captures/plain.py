@@ -1,0 +1,36 @@
+"""Plain photos and depth maps, paired by name or number: in two places, or in one folder."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from depthlift.core.errors import InputError
+from depthlift.io.captures.capture import Capture
+from depthlift.io.frames import Shot
+from depthlift.io.pairing import PHOTO_FOLDERS, Partners, files_in, subfolder
+
+
+def open_plain(root: Path) -> Capture | None:
+    photos, depths = subfolder(root, PHOTO_FOLDERS), subfolder(root, ("depth", "depths"))
+    if photos and depths:
+        return pair_up(files_in(photos), files_in(depths))
+    files = files_in(root)
+    depth_files = [path for path in files if "depth" in path.stem.lower()]
+    others = [p for p in files if "depth" not in p.stem.lower() and "conf" not in p.stem.lower()]
+    return pair_up(others, depth_files) if others and depth_files else None
+
+
+def pair_up(photos: Sequence[Path], depths: Sequence[Path]) -> Capture:
+    partners = Partners(depths)
+
+    def shot(photo: Path) -> Shot:
+        return Shot(
+            photo, depths[0] if len(photos) == len(depths) == 1 else partners.of(photo.stem)
+        )
+
+    shots = {photo.stem: partial(shot, photo) for photo in photos}
+    if len(shots) < len(photos):
+        raise InputError(
+            "two photos differ only in their folder or suffix, and would share a result"
+        )
+    return Capture("plain files", dict(shots))

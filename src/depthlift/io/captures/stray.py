@@ -1,0 +1,47 @@
+"""Stray Scanner: rgb.mp4, depth/N.png, confidence/N.png, odometry.csv, camera_matrix.csv."""
+
+from pathlib import Path
+
+from depthlift.core.camera import Calibration
+from depthlift.core.resample import size_of
+from depthlift.io.captures.capture import (
+    MILLIMETRE,
+    Capture,
+    existing,
+    from_matrix,
+    pinhole,
+    shots_of,
+)
+from depthlift.io.captures.poses import from_quaternion
+from depthlift.io.frames import Shot
+from depthlift.io.tables import read_numbers, read_rows
+from depthlift.io.video import Video
+
+LENS = ("fx", "fy", "cx", "cy")
+
+
+def open_stray(root: Path) -> Capture | None:
+    if not ((root / "rgb.mp4").exists() and (root / "odometry.csv").exists()):
+        return None
+    rows = {int(row["frame"]): row for row in read_rows(root / "odometry.csv")}
+    video = Video(root / "rgb.mp4")
+
+    def shot(depth: Path) -> Shot:
+        number = int(depth.stem)
+        if number not in rows:
+            raise ValueError("odometry.csv has no row for it")
+        photo, row = video.frame(number), rows[number]
+        if "fx" in row:
+            camera = pinhole(size_of(photo), *(float(row[name]) for name in LENS))
+        else:
+            camera = from_matrix(size_of(photo), read_numbers(root / "camera_matrix.csv"))
+        return Shot(
+            photo,
+            depth,
+            confidence=existing(root / "confidence" / depth.name),
+            calibration=Calibration(photo=camera),
+            pose=from_quaternion([row[axis] for axis in "xyz"], [row[f"q{a}"] for a in "xyzw"]),
+            depth_unit=MILLIMETRE,
+        )
+
+    return Capture("Stray Scanner", shots_of(root.glob("depth/*.png"), shot))

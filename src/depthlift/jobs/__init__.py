@@ -1,0 +1,1 @@
+"""Whole captures: long, resumable work, on one machine or on a cluster."""

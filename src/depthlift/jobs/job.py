@@ -1,0 +1,114 @@
+"""Upsampling a whole capture. Frames stand alone, so any can be skipped, redone or sent away."""
+
+import hashlib
+import zlib
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+from importlib.metadata import version
+
+import numpy as np
+from msgspec import structs
+
+from depthlift.align.alignment import Alignment
+from depthlift.align.tracker import Tracker
+from depthlift.core.errors import InputError, OutputError
+from depthlift.core.frame import Frame
+from depthlift.core.options import Options
+from depthlift.io.frames import read_frame
+from depthlift.jobs.folder import JobFolder, Record
+from depthlift.jobs.reading import Reader
+from depthlift.jobs.workers import ahead, cached_model, compute, open_workers
+from depthlift.pipeline.one_frame import self_aligns
+from depthlift.pipeline.result import Result
+from depthlift.pipeline.survey import survey
+
+SURVEYED_FRAMES = 12
+
+
+@dataclass(frozen=True)
+class Progress:
+    """One frame on its way from reading to writing. It ends with a record or with an error."""
+
+    name: str
+    fingerprint: str = ""
+    frame: Frame | None = None
+    result: Result | None = None
+    record: Record | None = None
+    error: str | None = None
+    skipped: bool = False
+
+
+class Job:
+    def __init__(
+        self, reader: Reader, folder: JobFolder, model: str, device: str, options: Options
+    ) -> None:
+        self._reader, self._folder = reader, folder
+        self._compute = partial(_compute, model, device, options)
+        local = cached_model(model, "cpu")
+        self._settings = repr((version("depthlift"), local.checksum(), device, options))
+        self.alignment: Alignment | None = None
+        if self_aligns(local.card, options):
+            found = survey(reader.sample(SURVEYED_FRAMES), Tracker(memory=1))
+            self.alignment = found and found.alignment
+
+    def run(self, cluster: str | None = None) -> Iterator[Progress]:
+        """Yields each frame as it ends, in order."""
+        with (
+            open_workers(cluster) as (workers, in_flight),
+            ThreadPoolExecutor(1) as reading,
+            ThreadPoolExecutor(1) as writing,
+        ):
+            read = ahead(
+                partial(_guarded, self._read), map(Progress, self._reader.capture.shots), reading, 2
+            )
+            computed = ahead(partial(_guarded, self._compute), read, workers, in_flight)
+            yield from ahead(partial(_guarded, self._write), computed, writing, 2)
+
+    def _read(self, item: Progress) -> Progress:
+        shot = self._reader.shot(item.name)
+        frame = read_frame(shot, self._reader.options)
+        if self.alignment:
+            correction = self.alignment.calibration.correction
+            frame = replace(
+                frame, calibration=structs.replace(frame.calibration, correction=correction)
+            )
+        fingerprint = self._fingerprint(frame)
+        record = self._folder.finished(item.name, fingerprint)
+        return Progress(
+            item.name, fingerprint, None if record else frame, None, record, None, bool(record)
+        )
+
+    def _write(self, item: Progress) -> Progress:
+        assert item.result
+        return Progress(
+            item.name, record=self._folder.write(item.name, item.fingerprint, item.result)
+        )
+
+    def _fingerprint(self, frame: Frame) -> str:
+        arrays = (np.ascontiguousarray(a) for a in (frame.photo, frame.depth, frame.valid))
+        pose = None if frame.pose is None else frame.pose.tolist()
+        facts = (
+            self._settings,
+            frame.unit,
+            frame.calibration,
+            pose,
+            [zlib.crc32(a.data) for a in arrays],
+        )
+        return hashlib.sha256(repr(facts).encode()).hexdigest()
+
+
+def _compute(model: str, device: str, options: Options, item: Progress) -> Progress:
+    assert item.frame
+    return replace(item, frame=None, result=compute(model, device, options, item.frame))
+
+
+def _guarded(stage: Callable[[Progress], Progress], item: Progress) -> Progress:
+    """Runs a stage on a frame that still needs it. What is wrong with one frame stays with it."""
+    if item.record or item.error:
+        return item
+    try:
+        return stage(item)
+    except (InputError, OutputError) as error:
+        return Progress(item.name, error=str(error))

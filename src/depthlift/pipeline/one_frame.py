@@ -1,0 +1,82 @@
+"""The main job, on a frame that has been read: align, run, finish."""
+
+from functools import cache
+
+import numpy as np
+
+from depthlift.align.alignment import Alignment, describe
+from depthlift.align.rig import Rig
+from depthlift.align.tracker import Tracker
+from depthlift.align.viewpoint import viewpoint
+from depthlift.core.frame import Frame
+from depthlift.core.holes import large_holes
+from depthlift.core.options import Fill, Options
+from depthlift.core.resample import Size, resize_mask, size_of
+from depthlift.pipeline.confidence import confidence_from_relief
+from depthlift.pipeline.ratios import estimate
+from depthlift.pipeline.result import Result
+from depthlift.pipeline.sizes import output_size
+from depthlift.pipeline.views import View, depth_view, photo_view, unguided
+from depthlift.runtime.cards import Card
+from depthlift.runtime.model import Model
+
+
+def self_aligns(card: Card, options: Options) -> bool:
+    """Unless asked, the papers' networks run as published, or align only to change frames."""
+    if options.align:
+        return options.align == "auto"
+    return card.self_aligns or (card.frame, options.frame) == ("depth", "photo")
+
+
+def lift_frame(model: Model, frame: Frame, options: Options, tracker: Tracker) -> Result:
+    rig, grid = Rig.of(frame), size_of(frame.depth)
+    in_photo = options.frame == "photo"
+    size = output_size(frame, options, rig.grid_size(grid) if in_photo else grid)
+
+    @cache
+    def sharpened() -> np.ndarray:
+        return estimate(model, unguided(frame.depth, frame.valid, size)).depth
+
+    alignment = Alignment("off", frame.calibration)
+    if self_aligns(model.card, options):
+        finding = tracker.update(frame, rig, None if in_photo else sharpened)
+        alignment, rig = describe(finding, frame, rig), rig.corrected(finding.correction)
+    view = photo_view(frame, rig, size) if in_photo else depth_view(frame, rig, size, sharpened)
+    inputs = view.inputs
+    if alignment.status == "unguided":
+        inputs = unguided(inputs.depth, inputs.valid, size)
+
+    depth, confidence = estimate(model, inputs)
+    least = frame.depth[frame.valid].min()
+    if least > 0:
+        # Overshoot must not take a depth down to what means a hole.
+        np.maximum(depth, least / 2, out=depth)
+    if confidence is None:
+        confidence = confidence_from_relief(inputs.depth, inputs.valid, size)
+    valid, filled = _valid_and_filled(view, options.fill, size)
+    depth[~valid] = confidence[~valid] = 0
+    camera, pose = viewpoint(rig.calibration, frame.pose, options.frame, size)
+    return Result(
+        depth,
+        valid,
+        filled,
+        confidence,
+        alignment,
+        options.frame,
+        view.inputs.photo,
+        camera,
+        pose,
+        frame.unit,
+    )
+
+
+def _valid_and_filled(view: View, fill: Fill, size: Size) -> tuple[np.ndarray, np.ndarray]:
+    measured = view.inputs.valid
+    match fill:
+        case "none":
+            kept = measured
+        case "small":
+            kept = view.seen & ~large_holes(measured | ~view.seen)
+        case "all":
+            kept = np.ones_like(measured)
+    return resize_mask(kept, size), resize_mask(kept & ~measured, size)
