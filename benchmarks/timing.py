@@ -17,10 +17,12 @@ def milliseconds(work, repeats=5):
     return 1000 * statistics.median(times)
 
 
+def megabytes(usage):
+    return usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
 def peak_megabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (
-        1e6 if sys.platform == "darwin" else 1e3
-    )
+    return megabytes(resource.getrusage(resource.RUSAGE_SELF))
 
 
 def print_row(*cells):

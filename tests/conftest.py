@@ -34,12 +34,12 @@ def public_data():
 
 
 @pytest.fixture
-def cli(capsys):
+def cli(capfd):
     """Runs the command, and returns what it printed."""
 
     def run(*arguments):
         code = main([str(argument) for argument in arguments])
-        output = capsys.readouterr()
+        output = capfd.readouterr()
         assert code == 0, output.err
         return output.out
 
@@ -47,12 +47,12 @@ def cli(capsys):
 
 
 @pytest.fixture
-def refusal(capsys):
+def refusal(capfd):
     """Runs a command that must fail with one line, and returns that line."""
 
     def run(*arguments):
         assert main([str(argument) for argument in arguments]) != 0
-        (line,) = capsys.readouterr().err.splitlines()
+        (line,) = capfd.readouterr().err.splitlines()
         return line
 
     return run

@@ -22,7 +22,8 @@ def files(tmp_path, scene, monkeypatch):
     save(tmp_path / "metres.tiff", scene.coarse())
     save(tmp_path / "preview.png", scene.photo[::8, ::8])
     save(tmp_path / "empty.png", millimetres(scene.coarse() * 0))
-    for name in ("photo.jpg", "depth.png"):
+    save(tmp_path / "dense.exr", scene.truth)
+    for name in ("photo.jpg", "depth.png", "dense.exr"):
         whole = (tmp_path / name).read_bytes()
         (tmp_path / f"cut-{name}").write_bytes(whole[: len(whole) // 2])
     return tmp_path
@@ -44,6 +45,7 @@ def test_writes_16_bit_millimetres(cli, files, scene, depth, unit):
         ("photo.jpg missing.png -o out.png", "missing.png: No such file"),
         ("cut-photo.jpg depth.png -o out.png", "truncated"),
         ("photo.jpg cut-depth.png -o out.png", "truncated"),
+        ("photo.jpg cut-dense.exr -o out.png", "truncated"),
         ("depth.png photo.jpg -o out.png", "swapped"),
         ("dense.png grey.png -o out.png", "swapped"),
         ("photo.jpg preview.png -o out.png", "colour image"),

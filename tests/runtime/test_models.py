@@ -26,6 +26,13 @@ every_shipped = pytest.mark.parametrize(
 )
 
 
+def steps_of(name):
+    """A recipe starts from a shipped model, or from the run of another recipe."""
+    recipe = read_recipe(ROOT / "recipes" / f"{name}.toml")
+    parent = recipe.start_from and recipe.start_from.removeprefix("runs/").partition("/")[0]
+    return recipe.budget.steps + (steps_of(parent) if parent else 0)
+
+
 def test_every_weights_file_has_a_card():
     assert {card.weights(scale) for card, scale in SHIPPED} == set(MODELS.glob("*.onnx"))
 
@@ -39,9 +46,7 @@ def test_weights_agree_with_their_card_and_recipe(card, scale):
         assert getattr(header.network, fact) == getattr(card, fact)
     assert header.min_ratio <= scale <= header.max_ratio
     assert card.terms and card.scores
-    recipe = read_recipe(ROOT / "recipes" / f"{path.stem}.toml")
-    earlier = load_network(find_weights(recipe.start_from))[1].steps if recipe.start_from else 0
-    assert header.steps == earlier + recipe.budget.steps
+    assert header.steps == steps_of(path.stem)
 
 
 @every_shipped

@@ -1,6 +1,9 @@
 """Tables and progress bars. Markup is off, so that a file's name is shown as it is."""
 
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -24,6 +27,21 @@ def progress_bar(shown: bool = True) -> "Progress":
 
     console = Console(stderr=True)
     return Progress(console=console, transient=True, disable=not (shown and console.is_terminal))
+
+
+@contextmanager
+def libraries_silenced() -> Iterator[None]:
+    """Image decoders in C print their own account of a damaged file, around our one line."""
+    saved = {stream: os.dup(stream) for stream in (1, 2)}
+    try:
+        with Path(os.devnull).open("wb") as nowhere:
+            for stream in saved:
+                os.dup2(nowhere.fileno(), stream)
+        yield
+    finally:
+        for stream, copy in saved.items():
+            os.dup2(copy, stream)
+            os.close(copy)
 
 
 def depth_span(low: float, high: float, metres: float | None) -> str:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from depthlift.align.tracker import Tracker
-from depthlift.cli.output import depth_span
+from depthlift.cli.output import depth_span, libraries_silenced
 from depthlift.core.errors import OutputError
 from depthlift.core.options import Options
 from depthlift.core.units import unit_name
@@ -23,7 +23,8 @@ def upsample_frame(
         raise OutputError("two outputs have the same name")
     for layer, path in outputs.items():
         check_output(path, shot.paths, DEPTH_SUFFIXES if layer == "depth" else MAP_SUFFIXES)
-    frame = read_frame(shot, options)
+    with libraries_silenced():
+        frame = read_frame(shot, options)
     result = lift_frame(Model(model, device), frame, options, Tracker())
     for layer, path in outputs.items():
         result.save(path, layer)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from json import JSONDecodeError
 
 
 class DepthliftError(Exception):
@@ -46,6 +47,8 @@ def reading(path: object, what: str, kind: type[DepthliftError] = InputError) ->
         yield
     except DepthliftError:
         raise
+    except JSONDecodeError as error:
+        raise kind(f"cannot read {what} {path}: invalid JSON: {error}") from error
     except KeyError as error:
         raise kind(f"cannot read {what} {path}: it lacks {error}") from error
     except Exception as error:

@@ -45,7 +45,10 @@ def open_quantised_nyu(root: Path, training: bool, gap: int) -> Dataset | None:
     if not table.is_file() or (dataset := open_folders(root, training, gap)) is None:
         return None
     with reading(table, "the depth ranges"):
-        ranges = {int(row["index"]): float(row["max_depth_m"]) for row in read_rows(table)}
+        ranges = {
+            int(row["index"]): float(row["max_depth_m"])
+            for row in read_rows(table, "index", "max_depth_m")
+        }
         pairs = {
             name: partial(_in_metres, read, ranges[int(name)], training)
             for name, read in dataset.pairs.items()

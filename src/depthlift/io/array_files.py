@@ -42,9 +42,10 @@ def _read_exr(path: Path) -> np.ndarray:
         width, height = (last - first + 1).tolist()
         check_size(width, height, str(path))
         stream.seek(0)
-        channels = {
-            k: v.pixels for k, v in OpenEXR.File(stream, separate_channels=True).channels().items()
-        }
+        parts = OpenEXR.File(stream, separate_channels=True).parts
+    if not parts:
+        raise ValueError("it is truncated or damaged")
+    channels = {name: channel.pixels for name, channel in parts[0].channels.items()}
     if channels.keys() - {"A"} == set("RGB"):
         planes = [channels[name] for name in "RGB"]
         # Some apps fill the red channel alone.

@@ -16,11 +16,16 @@ def read_numbers(path: Path) -> np.ndarray:
     return np.array(rows, float)
 
 
-def read_rows(path: Path) -> list[dict[str, str]]:
+def read_rows(path: Path, *required: str) -> list[dict[str, str]]:
     """A CSV file's rows by their column names, without the empty cells."""
-    header, *rows = csv.reader(
-        path.read_text("utf-8-sig").strip().splitlines(), skipinitialspace=True
-    )
+    lines = path.read_text("utf-8-sig").strip().splitlines() or [""]
+    delimiter = max(",;\t", key=lines[0].count)
+    header, *rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     names = [name.strip().lower() for name in header]
     cells = ({k: v.strip() for k, v in zip(names, row, strict=False) if v.strip()} for row in rows)
-    return list(filter(None, cells))
+    found = list(filter(None, cells))
+    if not found or not all(name in row for row in found for name in required):
+        raise ValueError(
+            f"{path.name} needs one line of names, then rows with {', '.join(required)}"
+        )
+    return found

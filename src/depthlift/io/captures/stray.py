@@ -23,7 +23,7 @@ LENS = ("fx", "fy", "cx", "cy")
 def open_stray(root: Path) -> Capture | None:
     if not ((root / "rgb.mp4").exists() and (root / "odometry.csv").exists()):
         return None
-    rows = {int(row["frame"]): row for row in read_rows(root / "odometry.csv")}
+    rows = {int(row["frame"]): row for row in read_rows(root / "odometry.csv", "frame")}
     video = Video(root / "rgb.mp4")
 
     def shot(depth: Path) -> Shot:
