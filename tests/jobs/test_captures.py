@@ -78,7 +78,7 @@ def test_a_zip_with_a_wrapping_folder(cli, scan, tmp_path):
     assert contents(tmp_path / "plain") == contents(tmp_path / "zipped")
 
 
-def test_plain_folders_share_one_alignment_unless_a_frame_disagrees(cli, scene, tmp_path):
+def test_plain_folders_share_one_alignment_unless_a_frame_disagrees(cli, refusal, scene, tmp_path):
     moved = drifted(scene.photo, Correction(20 / 384))
     for number, photo in enumerate([scene.photo, moved, moved * 0, moved]):
         save(tmp_path / "photos" / f"IMG_{number:04}.png", photo)
@@ -92,6 +92,7 @@ def test_plain_folders_share_one_alignment_unless_a_frame_disagrees(cli, scene, 
     )
     unseen = [not np.load(path)[:, :8].any() for path in sorted(out.glob("depth/*"))]
     assert unseen == [False, True, True, True]
+    assert "no poses" in refusal("upsample", tmp_path, "-o", tmp_path / "merged.ply")
 
 
 def test_a_rerun_does_only_what_changed(cli, scan, tmp_path):

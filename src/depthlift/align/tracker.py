@@ -100,11 +100,8 @@ def _best_guess(points: Points, photo: EdgeField) -> Finding:
     guesses = search(points, EdgeField(photo.photo, SIDE), CANDIDATES)
     fits = (refine(guess, points, photo, MIDDLE_REACHES).correction for guess in guesses)
     best = max((_judged(fit, points, photo) for fit in fits), key=lambda found: found.significance)
-    plain = _judged(
-        refine(best.correction, points, photo, MIDDLE_REACHES[1:], parallax=False).correction,
-        points,
-        photo,
-    )
+    flat = refine(best.correction, points, photo, MIDDLE_REACHES[1:], parallax=False)
+    plain = _judged(flat.correction, points, photo)
     return best if best.significance > PARALLAX_GAIN * plain.significance else plain
 
 

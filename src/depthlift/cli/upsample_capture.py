@@ -36,8 +36,10 @@ def upsample_capture(
     with open_capture(source, depths) as capture, ExitStack() as cleanup:
         root = Path(cleanup.enter_context(TemporaryDirectory())) if merged else output
         folder = JobFolder(root, f".{format}", filter(None, (source, depths)))
-        job = Job(Reader(capture, options, calibration), folder, model, device, options)
-        total = len(capture.shots)
+        reader, total = Reader(capture, options, calibration), len(capture.shots)
+        if merged and total > 1 and all(frame.pose is None for frame in reader.sample(12)):
+            raise InputError(f"{source} has no poses to merge its frames by: name a folder instead")
+        job = Job(reader, folder, model, device, options)
         print(f"{capture.app}, {total} frame{'s' * (total > 1)}")
         if job.alignment:
             print(f"alignment: {job.alignment}")

@@ -1,5 +1,6 @@
 """The settings that define each network, readable without PyTorch."""
 
+import math
 from typing import Annotated, ClassVar, Literal
 
 import msgspec
@@ -11,8 +12,8 @@ class _Architecture(Settings, frozen=True, tag_field="kind"):
     frame: ClassVar[Literal["photo", "depth"]] = "photo"
     tileable: ClassVar[bool] = False
     self_aligns: ClassVar[bool] = False
-    # Whether weights trained at one ratio are run as they are at another.
-    any_ratio: ClassVar[bool] = False
+    # Weights run as they are at ratios less than this factor from those they were trained at.
+    ratio_slack: ClassVar[float] = 1.0
     # Of the photo and of the depth map, for a network that cannot be tiled.
     max_pixels: ClassVar[tuple[int, int]] = (4_000_000, 4_000_000)
 
@@ -22,6 +23,7 @@ class LiftSettings(_Architecture, frozen=True, tag="lift"):
 
     tileable: ClassVar[bool] = True
     self_aligns: ClassVar[bool] = True
+    ratio_slack: ClassVar[float] = 1.05
 
     widths: tuple[Positive, ...] = (32, 48, 64, 96)
     encoder_blocks: tuple[Count, ...] = (0, 1, 1, 3)
@@ -39,7 +41,7 @@ class LiftSettings(_Architecture, frozen=True, tag="lift"):
 class C2pdSettings(_Architecture, frozen=True, tag="c2pd"):
     """The defaults are the released network; the other values are the paper's ablations."""
 
-    any_ratio: ClassVar[bool] = True
+    ratio_slack: ClassVar[float] = math.inf
 
     extractor: Literal["resnet50", "lite"] = "resnet50"
     operator: Literal["capo", "residual"] = "capo"

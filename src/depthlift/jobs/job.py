@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 
-import numpy as np
 from msgspec import structs
 
 from depthlift.align.alignment import Alignment
@@ -60,42 +59,36 @@ class Job:
             ThreadPoolExecutor(1) as reading,
             ThreadPoolExecutor(1) as writing,
         ):
-            read = ahead(
-                partial(_guarded, self._read), map(Progress, self._reader.capture.shots), reading, 2
+            items: Iterator[Progress] = map(Progress, self._reader.capture.shots)
+            stages = (
+                (self._read, reading, 2),
+                (self._compute, workers, in_flight),
+                (self._write, writing, 2),
             )
-            computed = ahead(partial(_guarded, self._compute), read, workers, in_flight)
-            yield from ahead(partial(_guarded, self._write), computed, writing, 2)
+            for stage, executor, count in stages:
+                items = ahead(partial(_guarded, stage), items, executor, count)
+            yield from items
 
     def _read(self, item: Progress) -> Progress:
-        shot = self._reader.shot(item.name)
-        frame = read_frame(shot, self._reader.options)
+        frame = read_frame(self._reader.shot(item.name), self._reader.options)
         if self.alignment:
             correction = self.alignment.calibration.correction
-            frame = replace(
-                frame, calibration=structs.replace(frame.calibration, correction=correction)
-            )
+            calibration = structs.replace(frame.calibration, correction=correction)
+            frame = replace(frame, calibration=calibration)
         fingerprint = self._fingerprint(frame)
-        record = self._folder.finished(item.name, fingerprint)
-        return Progress(
-            item.name, fingerprint, None if record else frame, None, record, None, bool(record)
-        )
+        if record := self._folder.finished(item.name, fingerprint):
+            return Progress(item.name, record=record, skipped=True)
+        return Progress(item.name, fingerprint, frame)
 
     def _write(self, item: Progress) -> Progress:
         assert item.result
-        return Progress(
-            item.name, record=self._folder.write(item.name, item.fingerprint, item.result)
-        )
+        record = self._folder.write(item.name, item.fingerprint, item.result)
+        return Progress(item.name, record=record)
 
     def _fingerprint(self, frame: Frame) -> str:
-        arrays = (np.ascontiguousarray(a) for a in (frame.photo, frame.depth, frame.valid))
-        pose = None if frame.pose is None else frame.pose.tolist()
-        facts = (
-            self._settings,
-            frame.unit,
-            frame.calibration,
-            pose,
-            [zlib.crc32(a.data) for a in arrays],
-        )
+        arrays = frame.photo, frame.depth, frame.valid, frame.pose
+        sums = [zlib.crc32(array.tobytes()) for array in arrays if array is not None]
+        facts = self._settings, frame.unit, frame.calibration, sums
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 

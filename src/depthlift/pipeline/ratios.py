@@ -26,7 +26,7 @@ def estimate(model: Model, inputs: Inputs) -> Estimate:
         return engine(inputs)
     run = partial(_run, engine, header.network)
     low, high = header.min_ratio, header.max_ratio
-    if header.network.any_ratio or (low <= ratio <= high and low < high):
+    if low / header.network.ratio_slack < ratio < high * header.network.ratio_slack:
         return run(inputs)
 
     if ratio > high and low <= 2 <= high:

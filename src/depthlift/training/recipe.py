@@ -40,7 +40,7 @@ class Folder(Settings, frozen=True):
 
 
 class Data(Settings, frozen=True):
-    ratios: Annotated[tuple[Annotated[float, Meta(ge=1, le=32)], ...], Meta(min_length=1)]
+    ratios: Annotated[tuple[Annotated[float, Meta(ge=1, le=32)], ...], Meta(min_length=1)] = (8,)
     input: Literal["sensor", "bicubic"] = "sensor"
     crop: Annotated[int, Meta(ge=32)] = 128
     batch: Positive = 8
