@@ -78,13 +78,23 @@ def test_the_papers_networks_align_only_to_change_frames(scene, model, frame, st
     assert (result.frame, result.alignment.status) == (frame, status)
 
 
+@pytest.mark.parametrize(("shape", "cause"), [((4, 6), "at least 8"), ((300, 400), "100,000")])
+def test_momnets_limits(shape, cause):
+    with pytest.raises(ModelError, match=cause):
+        photo = np.zeros(np.multiply(shape, 4), np.uint8)
+        depthlift.upsample(photo, np.ones(shape), model="momnet-t", frame="depth")
+
+
 def test_a_name_can_pin_one_scale():
     assert find_weights("c2pd-lite", 2.67).stem == "c2pd-lite-x4"
     assert find_weights("c2pd-lite-x16", 2.67).stem == "c2pd-lite-x16"
 
 
-def test_an_exported_model_runs_like_its_source(cli, lift, scene, tmp_path):
+def test_an_exported_model_runs_like_its_source(cli, refusal, lift, scene, tmp_path):
     cli("export", "lift", "-o", tmp_path / "lift.onnx", "--half")
+    assert "never overwritten" in refusal(
+        "export", tmp_path / "lift.onnx", "-o", tmp_path / "lift.onnx"
+    )
     copy = depthlift.load(tmp_path / "lift.onnx")
     np.testing.assert_allclose(*(m(scene.photo, scene.coarse()).depth for m in (lift, copy)), 1e-5)
 

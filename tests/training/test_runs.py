@@ -48,7 +48,7 @@ def weights(folder):
 def test_a_killed_run_resumes_exactly(cli, recipe, tmp_path):
     path, killed = recipe(TINY + "steps = 80"), tmp_path / "killed"
     with subprocess.Popen([sys.executable, "-m", "depthlift", "train", path, "-o", killed]) as run:
-        while run.poll() is None and not (killed / "checkpoint.safetensors").exists():
+        while run.poll() is None and not (killed / "logs").exists():
             time.sleep(0.01)
         run.kill()
     resumed = cli("train", path, "-o", killed)
@@ -82,6 +82,8 @@ def test_a_run_takes_a_new_budget_but_no_other_recipe(cli, refusal, recipe, tmp_
     assert "step 2:" in cli("train", recipe(TINY + "steps = 2"), "-o", tmp_path / "run")
     other = recipe("seed = 1" + TINY + "steps = 3")
     assert "another recipe" in refusal("train", other, "-o", tmp_path / "run")
+    (tmp_path / "run" / "checkpoint.safetensors").unlink()
+    assert "no run to resume" in refusal("train", other, "-o", tmp_path / "run")
 
 
 @pytest.mark.parametrize("real_coarse", [False, True])

@@ -72,7 +72,8 @@ def read_frame(shot: Shot, options: ReadOptions) -> Frame:
         raise InputError(f"{_describe(shot.depth, 'the depth map')} has no valid pixel")
     pose = shot.pose
     if pose is not None:
-        pose = np.c_[pose[:, :3] @ turn_matrix(photo_turn).T, pose[:, 3]]
+        axes = turn_matrix(photo_turn if calibration.photo else turn)
+        pose = np.c_[pose[:, :3] @ axes.T, pose[:, 3]]
     return Frame(photo, depth, valid, unit, calibration, pose)
 
 
@@ -88,10 +89,8 @@ def _readings(
     else:
         valid &= (depth > 0) & ~((unit.bits == 16) & (depth == SATURATED))
     if shot.confidence is not None:
-        confidence, least = (
-            _beside(shot.confidence, "the confidence map", depth),
-            options.min_confidence,
-        )
+        confidence = _beside(shot.confidence, "the confidence map", depth)
+        least = options.min_confidence
         valid &= confidence > 0 if least is None else confidence >= least
     if options.max_depth is not None and valid.any():
         valid &= depth * unit.known_metres(depth, valid, "--max-depth") <= options.max_depth

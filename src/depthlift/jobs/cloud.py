@@ -1,6 +1,6 @@
 """One point cloud from a finished job."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -18,25 +18,20 @@ def write_cloud(
     """Merges the frames that have a pose, or takes a lone one. Returns the number of points."""
     if len(views) == 1 and views[0].pose is None:
         views = [views[0]._replace(pose=np.eye(4))]
-    usable = [
-        (view, view.pose, view.metres) for view in views if view.pose is not None and view.metres
-    ]
-    if not usable:
-        raise OutputError(
-            "a merged point cloud needs intrinsics, poses and a unit: no frame has all"
-        )
-    clouds = (
-        (
-            points_of(
-                read_map(folder / view.depth) * np.float32(metres),
-                read_photo(folder / view.photo),
-                view.camera,
-                along_ray,
-            ),
-            pose,
-        )
-        for view, pose, metres in usable
-    )
-    points = merge(clouds, voxel)
+    if not any(view.pose is not None and view.metres for view in views):
+        raise OutputError("a merged cloud needs intrinsics, poses and a unit: no frame has all")
+    points = merge(_posed_clouds(folder, views, along_ray), voxel)
     write_ply(path, points)
     return len(points)
+
+
+def _posed_clouds(
+    folder: Path, views: Sequence[View], along_ray: bool
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    for view in views:
+        if view.pose is not None and view.metres:
+            metres = read_map(folder / view.depth) * np.float32(view.metres)
+            yield (
+                points_of(metres, read_photo(folder / view.photo), view.camera, along_ray),
+                view.pose,
+            )

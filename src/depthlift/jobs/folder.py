@@ -36,14 +36,9 @@ class JobFolder:
     def __init__(self, root: Path, suffix: str, inputs: Iterable[Path]) -> None:
         if any(path.resolve().is_relative_to(root.resolve()) for path in inputs):
             raise OutputError(f"{root} holds the input, which is never overwritten: choose another")
-        if (
-            root.exists()
-            and not (root / RECORDS).is_dir()
-            and (root.is_file() or any(root.iterdir()))
-        ):
-            raise OutputError(
-                f"{root} holds files that depthlift did not write: choose a new folder"
-            )
+        occupied = root.is_file() or any(root.glob("*"))
+        if occupied and not (root / RECORDS).is_dir():
+            raise OutputError(f"{root} holds files that depthlift did not write: choose another")
         self.root, self._suffix = root, suffix
         for leftover in root.glob(f"**/{PARTIAL_PREFIX}*"):
             leftover.unlink()

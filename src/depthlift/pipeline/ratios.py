@@ -14,6 +14,7 @@ from depthlift.runtime.tiling import run_tiled
 
 # A network may be handed a photo resized by up to this factor to reach a ratio it knows.
 MAX_CONVERSION = 2
+MIN_SIDE = 8
 
 
 def estimate(model: Model, inputs: Inputs) -> Estimate:
@@ -47,6 +48,8 @@ def estimate(model: Model, inputs: Inputs) -> Estimate:
 def _run(engine: Engine, network: Architecture, inputs: Inputs) -> Estimate:
     if network.tileable:
         return run_tiled(engine, inputs)
+    if min(inputs.depth.shape) < MIN_SIDE:
+        raise ModelError(f"this model needs a depth map of at least {MIN_SIDE} pixels a side")
     for what, image, limit in zip(("photo", "depth map"), inputs, network.max_pixels, strict=False):
         if image.shape[0] * image.shape[1] > limit:
             raise ModelError(

@@ -5,7 +5,7 @@ from pathlib import Path
 import onnx
 import torch
 from safetensors import safe_open
-from safetensors.torch import save_file
+from safetensors.torch import save
 from torch import Tensor, nn
 
 from depthlift.core.errors import ModelError, reading
@@ -39,7 +39,7 @@ def read_tensors(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
 
 def write_tensors(tensors: dict[str, Tensor], metadata: dict[str, str], path: Path) -> None:
     with atomic_write(path) as partial:
-        save_file({name: t.cpu().contiguous() for name, t in tensors.items()}, partial, metadata)
+        partial.write_bytes(save({k: t.cpu().contiguous() for k, t in tensors.items()}, metadata))
 
 
 def _read_onnx(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:

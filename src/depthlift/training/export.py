@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 
 from depthlift.io.atomic import atomic_write
+from depthlift.io.writers import check_output
 from depthlift.runtime.header import Header
 from depthlift.runtime.torch_weights import ONNX_PREFIX, load_network
 
@@ -32,6 +33,7 @@ class _Graph(nn.Module):
 
 def export_onnx(weights: Path, output: Path, half: bool = False) -> None:
     """`half` stores the weights in float16; the arithmetic stays in float32."""
+    check_output(output, [weights], [".onnx"])
     network, header = load_network(weights)
     model = _trace(_Graph(network).eval(), header)
     _strip_debug_notes(model.graph)

@@ -40,6 +40,8 @@ class Run:
     """A recipe's run in `folder`, picked up from its last checkpoint if it has one."""
 
     def __init__(self, recipe: Recipe, data_root: Path, folder: Path, worker: Worker) -> None:
+        if (folder / WEIGHTS).exists() and not (folder / CHECKPOINT).exists():
+            raise RecipeError(f"{folder} holds weights but no run to resume: choose another folder")
         self._recipe, self._folder, self._worker = recipe, folder, worker
         self._sources = open_sources(
             recipe.data, recipe.data.train, data_root, (recipe.seed, worker.rank), worker.device
@@ -55,6 +57,9 @@ class Run:
         budget = self._recipe.budget
         network = self._worker.synchronised(self._network)
         steps, seconds = self._state.steps, self._state.seconds
+        if self._worker.leads and steps == 0:
+            # Claims the folder, and shows at once if it cannot be written to.
+            save_checkpoint(self._folder / CHECKPOINT, self._state, self._network, self._optimisers)
         started = time.monotonic() - seconds
         spent = budget.spent(steps, seconds)
         losses = []
