@@ -29,7 +29,7 @@ write_photo(PICTURES / "before-after.jpg", np.hstack([panel[DETAIL] for panel in
 
 def orders(picture, plane):
     x = torch.from_numpy((plane - plane.mean()) / plane.std())[None, None].float()
-    maps = gradient_norm(x), hessian_norm(x), structure(x, torch.tensor(0.3), torch.tensor(0.1))
+    maps = gradient_norm(x), hessian_norm(x), structure(x, torch.ones(1), torch.ones(1))
     greys = ((m / m.quantile(0.99)).clamp(0, 1)[0, 0, ..., None].numpy() * 255 for m in maps)
     panels = [picture, *(grey.repeat(3, 2).astype(np.uint8) for grey in greys)]
     return np.hstack([panel[DETAIL] for panel in panels])

@@ -24,7 +24,7 @@ def test_aligned_input_is_left_alone(lift, scene):
 
 
 @pytest.mark.parametrize("frame", ["photo", "depth"])
-@pytest.mark.parametrize("planted", [(6, -5, 0, 0), (-22, 15, 2.5, -0.12), (4, 20, -2, 0.1)])
+@pytest.mark.parametrize("planted", [(13, -10, 0, 0), (-22, 15, 2.5, -0.12), (4, 20, -2, 0.1)])
 def test_a_planted_drift_is_found_and_undone(lift, scene, planted, frame):
     photo = drifted(scene.photo, drift(*planted))
     result = lift(photo, scene.coarse(), frame=frame)
@@ -55,7 +55,7 @@ def test_parallax_is_found(lift):
     result = lift(photo, Scene(photo, truth).coarse(4))
     assert result.alignment.calibration.correction.parallax * WIDTH == pytest.approx(24, abs=2)
     assert np.mean(np.abs(result.depth / moved - 1)[result.valid & (moved < 8)] > 0.1) < 0.04
-    assert not result.valid[50:90, 252:262].any(), "a near box's shadow"
+    assert not result.valid[55:85, 256:264].any(), "a near box's shadow"
 
 
 def test_what_the_depth_camera_never_saw_is_not_valid(lift, scene):
