@@ -13,7 +13,7 @@ from benchmarks.timing import milliseconds, peak_megabytes, print_head, print_ro
 from depthlift.nets.build import build_network
 from depthlift.training.recipe import read_recipe
 
-RECIPES = ("lift", "lift-bicubic-x8", "c2pd-lite-x8", "c2pd-x8", "momnet-t-x8", "momnet-x8")
+RECIPES = ("lift", "lift-bicubic-x8-base", "c2pd-lite-x8", "c2pd-x8", "momnet-t-x8", "momnet-x8")
 
 
 @torch.no_grad()
@@ -38,4 +38,4 @@ if __name__ == "__main__":
     for name, (parameters, *costs) in results.items():
         ratio = costs[-1] / results["lift"][-1]
         row = f"{parameters:.2f}", *(f"{cost:.0f}" for cost in costs), f"{ratio:.1f}"
-        print_row(name.removesuffix("-x8"), *row)
+        print_row(name.partition("-x8")[0], *row)

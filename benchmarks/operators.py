@@ -29,5 +29,5 @@ CASES = {
 
 print_head("operator", "ours, ms", "literal, ms", "speed-up")
 for name, forms in CASES.items():
-    fast, plain = map(milliseconds, forms)
+    fast, plain = (milliseconds(form, 3 if "matching" in name else 21) for form in forms)
     print_row(name, f"{fast:.0f}", f"{plain:.0f}", f"{plain / fast:.1f}")

@@ -29,7 +29,8 @@ def assert_same_with_gradients(fast, plain, sources):
 
 
 @pytest.mark.parametrize("window", WINDOWS)
-def test_capo_follows_the_equations(window):
+def test_capo_follows_the_equations(window, monkeypatch):
+    monkeypatch.setattr("depthlift.nets.c2pd.capo.BAND_ACTIVATIONS", 2000)
     capo, target, guide = Capo(window, 32), planes(), planes()
     plain = literal.capo(capo, target, guide)
     assert_same_with_gradients(capo(target, guide), plain, [target, guide, *capo.parameters()])

@@ -9,7 +9,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-BAND_PIXELS = 10_000
+BAND_ACTIVATIONS = 1_000_000
 
 
 class Capo(nn.Module):
@@ -29,7 +29,8 @@ class Capo(nn.Module):
         """All (N, 1, H, W). With `unit`, the MLP reads and writes the target in that local unit."""
         rows, columns = self.window
         seen = torch.cat([target if unit is None else target / unit, guide], 1)
-        variation = torch.cat([self._variation(band) for band in _bands(seen, rows - 1)], 2)
+        bands = _bands(seen, BAND_ACTIVATIONS // self.read.out_channels, overlap=rows - 1)
+        variation = torch.cat([self._variation(band) for band in bands], 2)
         if unit is not None:
             variation = variation * F.avg_pool2d(unit, self.window, stride=1)
         shares = (
@@ -67,11 +68,11 @@ class ResidualStandIn(nn.Module):
         return target + (change if unit is None else change * unit)
 
 
-def _bands(x: Tensor, overlap: int) -> list[Tensor]:
+def _bands(x: Tensor, pixels: int, overlap: int) -> list[Tensor]:
     """Rows of `x`, few enough for the MLP to stay in a CPU's cache: it is bound by memory."""
     if x.is_cuda or torch.compiler.is_exporting():
         return [x]
-    rows = max(1, BAND_PIXELS // (len(x) * x.shape[3]))
+    rows = max(1, pixels // (len(x) * x.shape[3]))
     return [x[:, :, top : top + rows + overlap] for top in range(0, x.shape[2] - overlap, rows)]
 
 

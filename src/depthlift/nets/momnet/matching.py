@@ -31,14 +31,19 @@ def retrieve(depth: Tensor, photo: Tensor, k: int) -> Matches:
     key_scale = 1 / _patch_norms(photo)[:, None]
 
     def step(earlier: list[Tensor], query: Tensor) -> tuple[list[Tensor], list[Tensor]]:
-        """`earlier` holds the sums over one and two patch rows. Both are (N, w, h, w)."""
-        top, upper = earlier
-        product = (query @ keys).float().unflatten(2, (top.shape[2] + 2, top.shape[3]))
-        cosine = (upper + product[:, :, 2:]) * key_scale
-        return [product[:, :, :-2].contiguous(), top + product[:, :, 1:-1]], _top_k(cosine, k)
+        """`earlier` holds the products of the two rows above, each (N, w, h + 2, w)."""
+        top, middle = earlier
+        bottom = (query @ keys).float().unflatten(2, top.shape[2:])
+        cosine = (top[:, :, :-2] + middle[:, :, 1:-1]).add_(bottom[:, :, 2:]).mul_(key_scale)
+        # `scan` may not hand its input on as it is.
+        return [middle.clone() if torch.compiler.is_exporting() else middle, bottom], _top_k(
+            cosine, k
+        )
 
-    blank = [depth.new_zeros(batch, width, height, width, dtype=torch.float32) for _ in range(2)]
-    # The first two steps only fill the sums.
+    blank = [
+        depth.new_zeros(batch, width, height + 2, width, dtype=torch.float32) for _ in range(2)
+    ]
+    # The first two steps only compute products.
     index, score = (rows[2:].transpose(0, 1) for rows in _over_rows(step, blank, queries))
     return Matches(index, score / _patch_norms(depth)[..., None])
 
