@@ -14,6 +14,7 @@ from depthlift.nets.build import build_network
 from depthlift.training.recipe import read_recipe
 
 RECIPES = ("lift", "lift-bicubic-x8-base", "c2pd-lite-x8", "c2pd-x8", "momnet-t-x8", "momnet-x8")
+FULL_SIZE = ("c2pd-x8", "momnet-x8")
 
 
 @torch.no_grad()
@@ -23,7 +24,7 @@ def measure(name):
     network = build_network(recipe.network).eval()
     depth = torch.rand(1, 1, 60, 80) + 1
     inputs = torch.rand(1, 3, 480, 640), depth, torch.ones_like(depth), torch.ones(1, 1, 1, 1)
-    time = milliseconds(lambda: network(*inputs), repeats=3)
+    time = milliseconds(lambda: network(*inputs), repeats=3 if name in FULL_SIZE else 21)
     memory = peak_megabytes() - before
     with FlopCounterMode(display=False) as counter:
         network(*inputs)
