@@ -60,7 +60,7 @@ def test_sizes_are_the_papers(name, published, tolerance):
 @pytest.mark.parametrize("name", MODELS)
 def test_overfits_one_batch(name):
     network, (inputs, truth) = build_network(MODELS[name]), small_batch()
-    optimisers = Optimisers(network, Optimiser(rate=0.01 if "c2pd" in name else 3e-4, warmup=0))
+    optimisers = Optimisers(network, Optimiser(rate=0.003 if "c2pd" in name else 3e-4, warmup=0))
     errors = []
     while len(errors) < 400 and (not errors or errors[-1] > errors[0] / 10):
         error = (network(*inputs).depth - truth).square().mean()

@@ -47,7 +47,8 @@ def weights(folder):
 
 def test_a_killed_run_resumes_exactly(cli, recipe, tmp_path):
     path, killed = recipe(TINY + "steps = 80"), tmp_path / "killed"
-    with subprocess.Popen([sys.executable, "-m", "depthlift", "train", path, "-o", killed]) as run:
+    command = [sys.executable, "-m", "depthlift", "train", path, "-o", killed]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as run:
         while run.poll() is None and not (killed / "logs").exists():
             time.sleep(0.01)
         run.kill()

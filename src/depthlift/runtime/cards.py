@@ -15,7 +15,10 @@ TYPICAL_RATIO = 8
 
 
 class Card(Settings, frozen=True, kw_only=True):
-    """`scales` lists the ratios that have weights of their own; with none, one file takes all."""
+    """`scales` lists the ratios that have weights of their own; with none, one file takes all.
+
+    `parameters` is counted at x8: MOMNet's encoder and head grow with the scale.
+    """
 
     format: Literal[1] = 1
     name: str
