@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 import time
@@ -48,7 +49,9 @@ def weights(folder):
 def test_a_killed_run_resumes_exactly(cli, recipe, tmp_path):
     path, killed = recipe(TINY + "steps = 80"), tmp_path / "killed"
     command = [sys.executable, "-m", "depthlift", "train", path, "-o", killed]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as run:
+    # Rounding depends on the thread count, which a Dask cluster leaves changed in the environment.
+    threads = dict.fromkeys(("OMP_NUM_THREADS", "MKL_NUM_THREADS"), str(torch.get_num_threads()))
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | threads) as run:
         while run.poll() is None and not (killed / "logs").exists():
             time.sleep(0.01)
         run.kill()
