@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import torch
@@ -98,10 +99,15 @@ class Run:
         # The weights go first: a run killed between the two redoes its last stretch.
         save_network(self._network, header, self._folder / WEIGHTS)
         save_checkpoint(self._folder / CHECKPOINT, state, self._network, self._optimisers)
-        with SummaryWriter(self._folder / "logs") as log:
-            for name, score in scores.items():
-                log.add_scalar(name, score, state.steps)
+        for name, score in scores.items():
+            self._log.add_scalar(name, score, state.steps)
+        self._log.flush()
         return scores
+
+    @cached_property
+    def _log(self) -> SummaryWriter:
+        """One event file for the run, opened by the worker that writes checkpoints."""
+        return SummaryWriter(self._folder / "logs")
 
 
 def _mixed_precision(recipe: Recipe, device: torch.device) -> bool:
