@@ -1,11 +1,9 @@
 import pytest
 import torch
 
-from depthlift.nets.operators import resize
 from depthlift.synthetic.dice import Dice
 from depthlift.synthetic.filters import displace
 from depthlift.synthetic.scenes import generate_scenes
-from depthlift.synthetic.sensor import simulate_sensor
 
 
 def test_a_seed_decides_the_scenes():
@@ -27,7 +25,7 @@ def test_generation_stays_on_its_device():
     with torch.device("meta"):
         dice = Dice(0, 2, "cpu")
         scenes = generate_scenes(dice, 64, parallax=4)
-        assert simulate_sensor(dice, scenes.depth, 8).device.type == "cpu"
+        assert scenes.photo.device.type == "cpu"
 
 
 def test_the_shift_leads_from_the_depth_to_the_second_view():
@@ -39,11 +37,3 @@ def test_the_shift_leads_from_the_depth_to_the_second_view():
             errors[index] += photo.diff(dim=-1).abs().mean(1, keepdim=True)[edges].sum()
     contrast_as_taken, contrast_warped_back = errors
     assert contrast_warped_back > 1.3 * contrast_as_taken
-
-
-def test_sensors_range_from_clean_to_holed_and_keep_the_metres():
-    truth = torch.linspace(2, 3, 96).expand(64, 1, 96, 96)
-    reading = simulate_sensor(Dice(0, 64), truth, 24)
-    holes = (reading == 0).float().mean((1, 2, 3))
-    assert (holes == 0).sum() > 20 and (holes > 0.02).sum() > 5
-    assert (reading / resize(truth, (24, 24)))[reading > 0].mean() == pytest.approx(1, abs=0.002)

@@ -1,14 +1,17 @@
 """What a colour camera does to a scene."""
 
+import cv2
 import torch
 from torch import Tensor
 
 from depthlift.synthetic.dice import Dice
 from depthlift.synthetic.filters import blur
 
+JPEG_SHARE = 0.4
+
 
 def photograph(dice: Dice, scene: Tensor) -> Tensor:
-    """Adds blur, sharpening halos, smeared chroma, exposure and noise to (N, 3, size, size)."""
+    """Adds blur, sharpening, smeared chroma, exposure, noise and JPEG to (N, 3, size, size)."""
     size = scene.shape[-1]
     photo = blur(scene, dice.log_uniform(0.3, 1.6))
     smooth = blur(photo, dice.uniform(0.7, 1.8))
@@ -19,4 +22,13 @@ def photograph(dice: Dice, scene: Tensor) -> Tensor:
     exposure = torch.where(dice.chance(0.2), dice.uniform(0.15, 0.7), dice.uniform(0.7, 1.3))
     noise = dice.normal(1, size, size) + dice.noise(size, 2, 3) * dice.uniform(0, 1)
     photo = photo * exposure + noise * dice.log_uniform(0.001, 0.02)
-    return (photo.clamp(0, 1) * 255).round() / 255
+    levels = (photo.clamp(0, 1) * 255).round().byte()
+    return torch.stack([_jpeg(dice, image) for image in levels]) / 255
+
+
+def _jpeg(dice: Dice, image: Tensor) -> Tensor:
+    if dice.host.random() > JPEG_SHARE:
+        return image
+    quality = [cv2.IMWRITE_JPEG_QUALITY, dice.host.randint(50, 95)]
+    _, file = cv2.imencode(".jpg", image.permute(1, 2, 0).cpu().numpy(), quality)
+    return torch.tensor(cv2.imdecode(file, cv2.IMREAD_COLOR), device=dice.device).permute(2, 0, 1)

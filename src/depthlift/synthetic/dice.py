@@ -22,6 +22,10 @@ class Dice:
         self.host = random.Random(repr(seed))
         self._generator = torch.Generator(self.device).manual_seed(self.host.getrandbits(63))
 
+    def part(self, count: int) -> "Dice":
+        """Dice of their own for `count` images."""
+        return Dice(self.host.getrandbits(63), count, self.device)
+
     def uniform(self, low: float, high: float, channels: int = 1) -> Tensor:
         shape = (self.count, channels, 1, 1)
         return low + (high - low) * torch.rand(shape, generator=self._generator, device=self.device)

@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from depthlift.nets.operators import extend
+from depthlift.nets.operators import extend, resize, resize_nearest
 
 
 def blur(x: Tensor, sigma: Tensor) -> Tensor:
@@ -26,6 +26,19 @@ def displace(x: Tensor, shift: Tensor, mode: str = "bilinear") -> Tensor:
     rows = (torch.arange(height, device=x.device)[:, None] + 0.5 + shift[:, 1]) * (2 / height) - 1
     grid = torch.stack(torch.broadcast_tensors(columns, rows), -1)
     return F.grid_sample(x, grid, mode=mode, padding_mode="border", align_corners=False)
+
+
+def keep_edges(blended: Tensor, nearest: Tensor) -> Tensor:
+    """Of depth resampled both ways: slopes stay smooth, and the sides of an edge stay apart."""
+    return torch.where((blended - nearest).abs() < 0.005 * nearest, blended, nearest)
+
+
+def displace_depth(depth: Tensor, shift: Tensor) -> Tensor:
+    return keep_edges(displace(depth, shift), displace(depth, shift, "nearest"))
+
+
+def resize_depth(depth: Tensor, side: int) -> Tensor:
+    return keep_edges(resize(depth, (side, side)), resize_nearest(depth, (side, side)))
 
 
 def local_max(x: Tensor) -> Tensor:

@@ -19,6 +19,12 @@ def drift(dice: Dice, photo: Tensor, pixels: float) -> Tensor:
     return displace(photo, field * pixels * dice.uniform(0, 0.6))
 
 
+def stray(dice: Dice, photo: Tensor) -> Tensor:
+    """Moves edges by up to a few pixels, differently in each part of a square photo."""
+    field = dice.noise(photo.shape[-1], dice.grain(16, 64), 2) * dice.uniform(0, 1) + dice.normal(2)
+    return displace(photo, field * dice.log_uniform(0.3, 2.5) * dice.chance(0.6))
+
+
 def realign(dice: Dice, scenes: Scenes, photo: Tensor) -> Tensor:
     """Warps a second view back as an imperfect estimate would, with seams and a residual error.
 
