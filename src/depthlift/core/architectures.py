@@ -7,6 +7,11 @@ import msgspec
 
 from depthlift.core.settings import Count, Positive, Settings
 
+# A symmetric network's channels come in groups of this many.
+SYMMETRIC_GROUP = 16
+# The level of the U-Net, counted from 0, that is given the local matches.
+MATCH_LEVEL = 2
+
 
 class _Architecture(Settings, frozen=True, tag_field="kind"):
     frame: ClassVar[Literal["photo", "depth"]] = "photo"
@@ -17,9 +22,16 @@ class _Architecture(Settings, frozen=True, tag_field="kind"):
     # Of the photo and of the depth map, for a network that cannot be tiled.
     max_pixels: ClassVar[tuple[int, int]] = (4_000_000, 4_000_000)
 
+    def stretch(self, ratio: float) -> float:
+        """How many times `ratio` can be exceeded with no change in what the network sees."""
+        return 1
+
 
 class LiftSettings(_Architecture, frozen=True, tag="lift"):
-    """A U-Net whose levels lie at 1/2, 1/4, ... of the photo's size."""
+    """A U-Net whose levels lie at 1/2, 1/4, ... of the working size.
+
+    That is the photo's size over `reduction`, and at most `working_ratio` times the depth's.
+    """
 
     tileable: ClassVar[bool] = True
     self_aligns: ClassVar[bool] = True
@@ -30,12 +42,26 @@ class LiftSettings(_Architecture, frozen=True, tag="lift"):
     decoder_blocks: tuple[Count, ...] = (1, 1, 1)
     cell: Literal[4, 8, 16, 32] = 8
     bounded: bool = True
+    working_ratio: Positive | None = None
+    reduction: Literal[1, 2] = 1
+    shuffles: bool = True
+    matching_step: Literal[0, 2, 4] = 0
+    two_surfaces: bool = False
+    back_projects: bool = False
+    symmetric: bool = False
 
     def __post_init__(self) -> None:
         if not len(self.widths) == len(self.encoder_blocks) == len(self.decoder_blocks) + 1:
             raise ValueError(
                 "encoder_blocks needs one entry per width, and decoder_blocks one fewer"
             )
+        if self.matching_step and len(self.widths) <= MATCH_LEVEL:
+            raise ValueError(f"matching needs more than {MATCH_LEVEL} widths")
+        if self.symmetric and any(width % SYMMETRIC_GROUP for width in self.widths):
+            raise ValueError(f"a symmetric network's widths must divide by {SYMMETRIC_GROUP}")
+
+    def stretch(self, ratio: float) -> float:
+        return 2 if self.working_ratio and ratio >= self.working_ratio * self.reduction else 1
 
 
 class C2pdSettings(_Architecture, frozen=True, tag="c2pd"):

@@ -18,7 +18,15 @@ class Prediction(NamedTuple):
 
 
 def resize(x: Tensor, size: Sequence[int], mode: str = "bilinear") -> Tensor:
+    # An exported graph must hold for every size.
+    if not torch.compiler.is_exporting() and x.shape[-2:] == tuple(size):
+        return x
     return F.interpolate(x, size=tuple(size), mode=mode)
+
+
+def enlarge(x: Tensor, size: Sequence[int]) -> Tensor:
+    """Bicubic is slow; a little of it is enough to hide the grid."""
+    return resize(resize(x, [2 * side for side in x.shape[-2:]], "bicubic"), size)
 
 
 def resize_nearest(x: Tensor, size: Sequence[int]) -> Tensor:
@@ -32,6 +40,12 @@ def resize_nearest(x: Tensor, size: Sequence[int]) -> Tensor:
 def shrink_bicubic(x: Tensor, size: Sequence[int]) -> Tensor:
     """Pillow's bicubic, which the benchmarks shrink with."""
     return F.interpolate(x, size=tuple(size), mode="bicubic", antialias=True)
+
+
+def back_project(sharp: Tensor, coarse: Tensor, valid: Tensor) -> Tensor:
+    """Brings `sharp` closer to depth that bicubic would shrink to `coarse`."""
+    missing = (coarse - shrink_bicubic(sharp, coarse.shape[-2:])) * valid
+    return sharp + enlarge(missing, sharp.shape[-2:])
 
 
 def extend(x: Tensor, margin: int = 1) -> Tensor:

@@ -1,6 +1,6 @@
 """A U-Net of plain residual blocks that does no convolution at full resolution."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 
 import torch
@@ -22,7 +22,10 @@ def residual_blocks(width: int, count: int) -> nn.Sequential:
 
 
 class UNet(nn.Module):
-    """(N, inputs, H, W) to (N, outputs, H, W), for H and W that divide by `stride`."""
+    """(N, inputs, H, W) to (N, outputs, H, W), for H and W that divide by `stride`.
+
+    On the way up it `shuffles` channels into pixels, or interpolates, which runs faster.
+    """
 
     def __init__(
         self,
@@ -31,22 +34,29 @@ class UNet(nn.Module):
         widths: Sequence[int],
         encoder_blocks: Sequence[int],
         decoder_blocks: Sequence[int],
+        shuffles: bool = True,
     ) -> None:
         super().__init__()
+        self.shuffles = shuffles
         self.stride = 2 ** len(widths)
         self.down = nn.ModuleList([nn.Conv2d(inputs, widths[0], 4, stride=2, padding=1)])
         self.down.extend(nn.Conv2d(fine, coarse, 2, stride=2) for fine, coarse in pairwise(widths))
-        self.up = nn.ModuleList(nn.Conv2d(coarse, 4 * fine, 1) for fine, coarse in pairwise(widths))
+        copies = 4 if shuffles else 1
+        self.up = nn.ModuleList(
+            nn.Conv2d(coarse, copies * fine, 1) for fine, coarse in pairwise(widths)
+        )
+        self.enlarge = nn.PixelShuffle(2) if shuffles else nn.Upsample(None, 2, "bilinear")
         self.encoder = nn.ModuleList(map(residual_blocks, widths, encoder_blocks))
         self.decoder = nn.ModuleList(map(residual_blocks, widths, decoder_blocks))
         self.head = nn.Conv2d(widths[0], 4 * outputs, 3, padding=1)
 
-    def forward(self, x: Tensor) -> Tensor:
+    def forward(self, x: Tensor, hints: Mapping[int, Tensor] | None = None) -> Tensor:
+        """`hints` are added to the features of their level, before its blocks."""
         x = x.contiguous(memory_format=torch.channels_last)
         skips = []
-        for down, blocks in zip(self.down, self.encoder, strict=True):
-            x = blocks(down(x))
+        for level, (down, blocks) in enumerate(zip(self.down, self.encoder, strict=True)):
+            x = blocks(down(x) + hints[level] if hints and level in hints else down(x))
             skips.append(x)
         for level in reversed(range(len(self.up))):
-            x = self.decoder[level](skips[level] + torch.pixel_shuffle(self.up[level](x), 2))
+            x = self.decoder[level](skips[level] + self.enlarge(self.up[level](x)))
         return torch.pixel_shuffle(self.head(x).float().contiguous(), 2)

@@ -27,7 +27,8 @@ def estimate(model: Model, inputs: Inputs) -> Estimate:
         return engine(inputs)
     run = partial(_run, engine, header.network)
     low, high = header.min_ratio, header.max_ratio
-    if low / header.network.ratio_slack < ratio < high * header.network.ratio_slack:
+    slack = header.network.ratio_slack
+    if low / slack < ratio < high * max(slack, header.network.stretch(high)):
         return run(inputs)
 
     if ratio > high and low <= 2 <= high:

@@ -9,10 +9,12 @@ from torch import Tensor
 from depthlift.core.trust import UNGUIDED
 from depthlift.nets.operators import shrink_bicubic
 from depthlift.synthetic.dice import Dice
-from depthlift.synthetic.misalignment import drift
-from depthlift.synthetic.sensor import simulate_sensor
+from depthlift.synthetic.misalignment import drift, stray
+from depthlift.synthetic.sensors import TRAINING_SHARES, clean
 from depthlift.training.recipe import Data
 from depthlift.training.sources import Image, Source
+
+SENSORS_PER_BATCH = 3
 
 
 class Batch(NamedTuple):
@@ -44,22 +46,29 @@ def draw_batch(dice: Dice, sources: Sequence[Source], data: Data, step: int) -> 
         photo = drift(dice, photo, data.drift)
     trust = torch.tensor([image.trust for image in images], device=dice.device).view(-1, 1, 1, 1)
     trust = torch.where(dice.chance(data.unguided), UNGUIDED, trust)
-    depth, valid, truth = _input_and_target(dice, data, truth, *coarse)
+    side = round(data.crop / dice.host.choice(data.ratios))
+    if not coarse and data.input == "sensor":
+        parts = zip(photo.chunk(SENSORS_PER_BATCH), truth.chunk(SENSORS_PER_BATCH), strict=True)
+        sensed = (_sense(dice.part(len(part[0])), *part, side) for part in parts)
+        photo, *coarse = map(torch.cat, zip(*sensed, strict=True))
+    depth, valid, truth = _input_and_target(dice.chance(data.inverted), side, truth, *coarse)
     return Batch(photo, depth, valid, trust, truth, known.float())
 
 
+def _sense(dice: Dice, photo: Tensor, truth: Tensor, side: int) -> tuple[Tensor, Tensor]:
+    """The photo and a sensor's reading. Clean depth must be believed even against its photo."""
+    (sensor,) = dice.host.choices(*zip(*TRAINING_SHARES.items(), strict=True))
+    return stray(dice, photo) if sensor is clean else photo, sensor(dice, truth, side)
+
+
 def _input_and_target(
-    dice: Dice, data: Data, truth: Tensor, coarse: Tensor | None = None
+    invert: Tensor, side: int, truth: Tensor, coarse: Tensor | None = None
 ) -> tuple[Tensor, Tensor, Tensor]:
     """Depth, its mask and the truth. Some are inverted, so that a model takes disparity too."""
-    invert = dice.chance(data.inverted)
-    side = round(data.crop / dice.host.choice(data.ratios))
     target = torch.where(invert, 1 / truth, truth)
-    if coarse is None and data.input == "bicubic":
+    if coarse is None:
         depth = shrink_bicubic(target, (side, side))
         return depth, torch.ones_like(depth), target
-    if coarse is None:
-        coarse = simulate_sensor(dice, truth, side)
     valid = coarse > 0
     return torch.where(invert & valid, 1 / coarse, coarse), valid.float(), target
 
@@ -82,7 +91,11 @@ def _crop(dice: Dice, image: Image, size: int) -> list[Tensor]:
     grid = image.truth if image.coarse is None else image.coarse
     ratio = image.truth.shape[2] / grid.shape[2]
     side = round(size / ratio)
-    row, column = (dice.host.randint(0, length - side) for length in grid.shape[1:])
+    # Drawn past the border and pushed back, or the border itself would hardly ever be seen.
+    row, column = (
+        min(max(dice.host.randint(-side // 4, length - side + side // 4), 0), length - side)
+        for length in grid.shape[1:]
+    )
     top = min(round(row * ratio), image.truth.shape[1] - size)
     left = min(round(column * ratio), image.truth.shape[2] - size)
     planes = [plane[:, top : top + size, left : left + size] for plane in image[:3]]

@@ -2,8 +2,10 @@
 
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 
 import torch
@@ -12,20 +14,24 @@ from torch import nn
 from torch.utils.tensorboard import SummaryWriter
 
 from depthlift.core.errors import RecipeError
+from depthlift.jobs.workers import ahead
 from depthlift.runtime.torch_weights import save_network
 from depthlift.synthetic.dice import Dice
-from depthlift.training.batches import draw_batch
+from depthlift.training.batches import Batch, draw_batch
 from depthlift.training.checkpoint import RunState, resume, save_checkpoint
 from depthlift.training.losses import training_loss
 from depthlift.training.optimiser import Optimisers
 from depthlift.training.recipe import Recipe
 from depthlift.training.sources import open_sources
 from depthlift.training.start import starting_point
+from depthlift.training.symmetry import keep_symmetric
 from depthlift.training.validation import Validation
 from depthlift.training.workers import Worker
 
 CHECKPOINT = "checkpoint.safetensors"
 WEIGHTS = "model.safetensors"
+# Enough to bridge the steps at which new scenes are generated.
+BATCHES_AHEAD = 8
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,7 @@ class Run:
         )
         self._network, self._header = starting_point(recipe, self._sources)
         self._network.to(worker.device).train()
+        keep_symmetric(self._network)
         self._optimisers = Optimisers(self._network, recipe.optimiser)
         self._state = resume(folder / CHECKPOINT, recipe, self._network, self._optimisers)
         self._validation = Validation(recipe.data, data_root, worker.device)
@@ -64,8 +71,9 @@ class Run:
         started = time.monotonic() - seconds
         spent = budget.spent(steps, seconds)
         losses = []
+        batches = self._batches(steps)
         while spent < 1:
-            losses.append(self._step(network, steps, spent))
+            losses.append(self._step(network, next(batches), spent))
             steps, seconds = steps + 1, self._worker.leaders(time.monotonic() - started)
             spent = budget.spent(steps, seconds)
             scores = {}
@@ -76,10 +84,19 @@ class Run:
                 losses = []
             yield Report(steps, min(spent, 1), scores)
 
-    def _step(self, network: nn.Module, step: int, spent: float) -> torch.Tensor:
+    def _batches(self, first_step: int) -> Iterator[Batch]:
+        """Drawn on a thread of their own, while the network learns from earlier ones."""
+        recipe, worker = self._recipe, self._worker
+
+        def draw(step: int) -> Batch:
+            dice = Dice((recipe.seed, worker.rank, step), recipe.data.batch, worker.device)
+            return draw_batch(dice, self._sources, recipe.data, step)
+
+        with ThreadPoolExecutor(1) as drawing:
+            yield from ahead(draw, count(first_step), drawing, BATCHES_AHEAD)
+
+    def _step(self, network: nn.Module, batch: Batch, spent: float) -> torch.Tensor:
         recipe, device = self._recipe, self._worker.device
-        dice = Dice((recipe.seed, self._worker.rank, step), recipe.data.batch, device)
-        batch = draw_batch(dice, self._sources, recipe.data, step)
         with torch.autocast(device.type, torch.bfloat16, enabled=_mixed_precision(recipe, device)):
             prediction = network(*batch.inputs)
         loss = training_loss(prediction, batch, recipe.loss)

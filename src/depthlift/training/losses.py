@@ -8,7 +8,7 @@ from depthlift.nets.operators import Prediction, fill_holes, resize
 from depthlift.training.batches import Batch
 from depthlift.training.recipe import Loss
 
-CONFIDENT_ERROR = 0.01
+CONFIDENT_ERROR, FLYING_ERROR = 0.01, 0.03
 # Keeps a crop that interpolation already gets right from outweighing the rest.
 RELATIVE_FLOOR = 0.003
 
@@ -28,6 +28,9 @@ def training_loss(prediction: Prediction, batch: Batch, weights: Loss) -> Tensor
             loss = loss + weight * _mean((order(depth) - order(truth)).abs(), known)
     if weights.relative:
         loss = loss / (interpolation_rmse(batch) / unit.flatten() + RELATIVE_FLOOR)
+    if weights.flying:
+        # A loss that levels off is least on either surface, never between the two.
+        loss = loss + weights.flying * _mean(error / (error + FLYING_ERROR * truth), known)
     if prediction.confidence_logit is not None:
         right = (error < CONFIDENT_ERROR * truth).float()
         surprise = F.binary_cross_entropy_with_logits(

@@ -22,7 +22,8 @@ class Optimisers:
             torch.optim.AdamW(others, settings.rate, weight_decay=decay, fused=True)
         ]
         if self._matrices:
-            self._parts.append(torch.optim.Muon(self._matrices, settings.muon_rate, decay))
+            muon = torch.optim.Muon(self._matrices, settings.muon_rate, decay, settings.momentum)
+            self._parts.append(muon)
 
     def step(self, spent: float) -> None:
         """Applies and clears the gradients, at the rate for this share of the budget."""

@@ -20,6 +20,8 @@ class Scenes(Settings, frozen=True):
     """Generated scenes. A run draws from the newest `pool` of an endless series."""
 
     share: Size = 1.0
+    rooms: Share = 0.0
+    size: Annotated[int, Meta(ge=64, le=2048)] = 256
     pool: Positive = 256
     crops_per_scene: Positive = 32
     wander: Amount = 0.0
@@ -65,6 +67,7 @@ class Loss(Settings, frozen=True):
     rmse: Amount = 0.0
     gradient: Amount = 0.0
     hessian: Amount = 0.0
+    flying: Amount = 0.0
     confidence: Amount = 0.0
     relative: bool = False
 
@@ -74,6 +77,7 @@ class Optimiser(Settings, frozen=True):
 
     rate: Size = 1e-3
     muon_rate: Amount = 0.0
+    momentum: Annotated[float, Meta(ge=0, lt=1)] = 0.95
     weight_decay: Amount = 0.0
     clip: Size = 1.0
     warmup: Share = 0.01

@@ -17,6 +17,7 @@ from depthlift.datasets.layouts import open_dataset
 from depthlift.synthetic.camera import photograph
 from depthlift.synthetic.dice import Dice
 from depthlift.synthetic.misalignment import realign
+from depthlift.synthetic.rooms import generate_rooms
 from depthlift.synthetic.scenes import generate_scenes
 from depthlift.training.recipe import Data, Folder, Scenes
 
@@ -46,7 +47,7 @@ class SceneSource:
     ) -> None:
         self.share = settings.share
         self._settings, self._seed, self._device = settings, seed, device
-        self._size = max(256, data.crop)
+        self._size = max(settings.size, data.crop)
         self._at_once = SCENES_AT_ONCE[device.type]
         self._scenes_per_step = data.batch / settings.crops_per_scene
         self._chunks: dict[int, list[Image]] = {}
@@ -68,7 +69,10 @@ class SceneSource:
         dice = Dice((self._seed, "scenes", index), self._at_once, self._device)
         settings, trust = self._settings, ALIGNED
         parallax = settings.parallax * (dice.host.random() < settings.second_views)
-        scenes = generate_scenes(dice, self._size, self._textures, settings.wander, parallax)
+        if not parallax and dice.host.random() < settings.rooms:
+            scenes = generate_rooms(dice, self._size, self._textures, settings.wander)
+        else:
+            scenes = generate_scenes(dice, self._size, self._textures, settings.wander, parallax)
         photos = photograph(dice, scenes.photo)
         if parallax and settings.realign:
             photos, trust = realign(dice, scenes, photos), REALIGNED

@@ -15,6 +15,7 @@ from depthlift.runtime.header import Header
 from depthlift.runtime.torch_weights import load_network, read_tensors
 from depthlift.training.recipe import Recipe
 from depthlift.training.sources import Source
+from depthlift.training.symmetry import make_symmetric
 
 
 def starting_point(recipe: Recipe, sources: Sequence[Source]) -> tuple[nn.Module, Header]:
@@ -26,6 +27,7 @@ def starting_point(recipe: Recipe, sources: Sequence[Source]) -> tuple[nn.Module
     if recipe.start_from is None:
         assert settings is not None
         network = build_network(settings)
+        make_symmetric(network)
         if recipe.imagenet_encoder:
             _load_encoders(network, recipe.imagenet_encoder)
             names.insert(0, "ImageNet")

@@ -1,26 +1,40 @@
 """`lift`: interpolated depth plus a correction, predicted in units of the local spread."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
-from depthlift.core.architectures import LiftSettings
+from depthlift.core.architectures import MATCH_LEVEL, LiftSettings
+from depthlift.nets.lift.matching import MATCH_CHANNELS, match_locally
 from depthlift.nets.normalise import depth_bounds, depth_likeness, depth_statistics, normalise_photo
 from depthlift.nets.operators import (
     Prediction,
+    back_project,
+    enlarge,
     fill_holes,
     magnitude,
     pad_to_multiple,
     resize,
     resize_nearest,
 )
-from depthlift.nets.unet import UNet
+from depthlift.nets.unet import ResidualBlock, UNet
+
+FEATURES = 9
 
 
 class Lift(nn.Module):
     def __init__(self, settings: LiftSettings) -> None:
         super().__init__()
         self.settings = settings
-        self.unet = UNet(9, 2, settings.widths, settings.encoder_blocks, settings.decoder_blocks)
+        levels = settings.widths, settings.encoder_blocks, settings.decoder_blocks
+        self.unet = UNet(FEATURES, 4 if settings.two_surfaces else 2, *levels, settings.shuffles)
+        if settings.matching_step:
+            self.matches = nn.Conv2d(MATCH_CHANNELS, settings.widths[MATCH_LEVEL], 1)
+        # Blocks that start close to the identity learn faster.
+        for block in self.unet.modules():
+            if isinstance(block, ResidualBlock):
+                block.second.weight.data *= 0.3
         # An untrained network is plain interpolation.
         for parameter in self.unet.head.parameters():
             nn.init.zeros_(parameter)
@@ -28,38 +42,63 @@ class Lift(nn.Module):
     def forward(self, photo: Tensor, depth: Tensor, valid: Tensor, trust: Tensor) -> Prediction:
         """photo (N, 3, H, W) in 0..1; depth and valid (N, 1, h, w), at any ratio to the photo;
         trust, a map of any size: how far the photo's edges can be believed, from 0 to 1."""
-        cell, bounded = self.settings.cell, self.settings.bounded
-        height, width = size = photo.shape[-2:]
+        size = photo.shape[-2:]
         depth = fill_holes(depth, valid)
         unit = magnitude(depth)
         depth = depth / unit
-        planes = (
-            photo,
+        maps = self._predict(self._working_photo(photo, depth.shape[-2:]), depth, valid, trust)
+        logit, sharp, *others = (resize(plane, size) for plane in maps)
+        if others:
+            # Both surfaces are smooth, so the edge between them is sharp at any size.
+            step, side = others
+            sharp = sharp + step * side.sigmoid()
+        if self.settings.back_projects:
+            sharp = back_project(sharp, depth, valid)
+        return Prediction(unit * sharp, logit)
+
+    def _working_photo(self, photo: Tensor, depth_size: Sequence[int]) -> Tensor:
+        ratio, reduction = self.settings.working_ratio, self.settings.reduction
+        size = [(side + reduction - 1) // reduction for side in photo.shape[-2:]]
+        if ratio:
+            size = [torch.sym_min(a, ratio * b) for a, b in zip(size, depth_size, strict=True)]
+            # Bilinear shrinking skips pixels beyond a factor of two.
+            twice = [torch.sym_min(2 * a, b) for a, b in zip(size, photo.shape[-2:], strict=True)]
+            photo = resize(photo, twice)
+        return resize(photo, size)
+
+    def _predict(self, photo: Tensor, depth: Tensor, valid: Tensor, trust: Tensor) -> list[Tensor]:
+        """At the photo's size: the logit of the confidence and a surface; with two surfaces,
+        also the step to the other one, and the logit of lying on that."""
+        settings, cell = self.settings, self.settings.cell
+        height, width = size = photo.shape[-2:]
+        if settings.back_projects:
+            base = back_project(back_project(enlarge(depth, size), depth, valid), depth, valid)
+        else:
             # Bicubic rings at edges, which would widen the bounds.
-            resize(depth, size, "bilinear" if bounded else "bicubic"),
-            resize_nearest(depth, size),
-            resize_nearest(1 - valid, size),
-            resize_nearest(trust, size),
-        )
+            base = resize(depth, size, "bilinear" if settings.bounded else "bicubic")
+        planes = photo, base, *(resize_nearest(x, size) for x in (depth, 1 - valid, trust))
         multiple = max(cell, self.unet.stride)
         photo, base, samples, holes, trust = (pad_to_multiple(plane, multiple) for plane in planes)
 
         offset, spread, contrast = depth_statistics(base, cell)
         guide, shape = normalise_photo(photo, cell) * trust, offset / spread
-        features = (
-            guide,
-            shape,
-            depth_likeness(guide, shape, cell),
-            (samples - base) / spread,
-            contrast,
-            holes,
-            1 - trust,
-        )
-        correction, confidence_logit = self.unet(torch.cat(features, 1)).split(1, 1)
+        likeness = depth_likeness(guide, shape, cell)
+        features = guide, shape, likeness, (samples - base) / spread, contrast, holes, 1 - trust
+        hints = {}
+        if step := settings.matching_step:
+            matches = match_locally(likeness, shape, step, 2 ** (MATCH_LEVEL + 1))
+            hints[MATCH_LEVEL] = self.matches(matches)
+        correction, logit, *choice = self.unet(torch.cat(features, 1), hints).split(1, 1)
 
-        sharp = base + spread * correction
-        if bounded:
-            sharp = sharp.clamp(*depth_bounds(base, cell))
-        return Prediction(
-            unit * sharp[..., :height, :width], confidence_logit[..., :height, :width]
-        )
+        level = base + spread * correction
+        surfaces = [level]
+        if choice:
+            half_step = spread * (1 + choice[0])
+            surfaces = [level - half_step, level + half_step]
+        if settings.bounded:
+            bounds = depth_bounds(base, cell)
+            surfaces = [surface.clamp(*bounds) for surface in surfaces]
+        maps = [logit, surfaces[0]]
+        if choice:
+            maps += [surfaces[1] - surfaces[0], 2 * choice[1]]
+        return [plane[..., :height, :width] for plane in maps]

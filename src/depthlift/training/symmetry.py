@@ -1,0 +1,87 @@
+"""Training a U-Net whose output flips and turns with its input.
+
+Each channel stands for a direction, so a mirror permutes the channels. Weights start equal to
+their mirror images, and gradients are averaged with theirs: every crop then teaches all eight of
+its flips and turns at the cost of one. The trained network is an ordinary U-Net.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from depthlift.core.architectures import SYMMETRIC_GROUP
+from depthlift.nets.lift.matching import SHIFTS
+from depthlift.nets.lift.network import Lift
+
+
+class Mirror(NamedTuple):
+    of_direction: Callable[[complex], complex]
+    of_image: Callable[[Tensor], Tensor]
+
+
+# Averaging over these in turn averages over all eight symmetries of the square.
+MIRRORS = (
+    Mirror(lambda z: -z.conjugate(), lambda image: image.flip(-1)),
+    Mirror(lambda z: z.conjugate(), lambda image: image.flip(-2)),
+    Mirror(lambda z: 1j * z.conjugate(), lambda image: image.mT),
+)
+
+
+def make_symmetric(network: nn.Module) -> None:
+    """For new weights. Their variance is kept."""
+    with torch.no_grad():
+        for parameter, images in _mirror_images(network):
+            parameter.copy_(_averaged(images, parameter) * 2 ** (len(MIRRORS) / 2))
+
+
+def keep_symmetric(network: nn.Module) -> None:
+    """For weights that are on their device."""
+    for parameter, images in _mirror_images(network):
+        parameter.register_hook(partial(_averaged, images))
+
+
+def _averaged(images: list[Tensor], tensor: Tensor) -> Tensor:
+    channels_last = tensor.movedim(1, -1) if tensor.ndim > 1 else tensor
+    flat = channels_last.flatten()
+    for image in images:
+        flat = flat + flat.index_select(0, image)
+    mean = flat.view_as(channels_last) / 2 ** len(images)
+    return mean.movedim(-1, 1) if tensor.ndim > 1 else mean
+
+
+def _mirror_images(network: nn.Module) -> Iterator[tuple[Tensor, list[Tensor]]]:
+    """Each parameter and, for each mirror, where each of its elements is taken from."""
+    if not (isinstance(network, Lift) and network.settings.symmetric):
+        return
+    unet = network.unet
+    for layer in network.modules():
+        if not isinstance(layer, nn.Conv2d):
+            continue
+        outputs, inputs, *window = layer.weight.shape
+        places = torch.arange(layer.weight.numel()).view(outputs, *window, inputs).movedim(-1, 1)
+        kernels, biases = [], []
+        for mirror in MIRRORS:
+            # The U-Net's own inputs and outputs are maps with no direction.
+            columns = _channels(mirror, inputs, directed=layer is not unet.down[0])
+            if layer is unet.head or (unet.shuffles and layer in unet.up):
+                rows = _channels(mirror, outputs // 4, directed=layer is not unet.head)
+                # Four channels make a block of 2x2 pixels, which is mirrored too.
+                rows = mirror.of_image(torch.arange(outputs).view(-1, 2, 2)[rows]).flatten()
+            else:
+                rows = _channels(mirror, outputs, directed=True)
+            kernels.append(mirror.of_image(places[rows][:, columns]).movedim(1, -1).flatten())
+            biases.append(rows)
+        for parameter, images in zip(layer.parameters(), (kernels, biases), strict=True):
+            yield parameter, [image.to(parameter.device, torch.int32) for image in images]
+
+
+def _channels(mirror: Mirror, count: int, directed: bool) -> Tensor:
+    """The channel that the mirror turns each channel into. Groups are laid out as matches are."""
+    if not directed:
+        return torch.arange(count)
+    group = list(range(SYMMETRIC_GROUP))
+    group[: len(SHIFTS)] = (SHIFTS.index(mirror.of_direction(z)) for z in SHIFTS)
+    return torch.arange(count).view(-1, SYMMETRIC_GROUP)[:, group].flatten()
