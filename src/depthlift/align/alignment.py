@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -31,6 +31,7 @@ class Alignment:
         zoom: 0.02 means that the photo shows things 2% larger.
         parallax_px: how much further (right, down) near things move than far ones.
         significance: the photo's support for the depth's edges, in standard deviations of chance.
+        correction: the move itself.
     """
 
     status: Literal["aligned", "corrected", "unguided", "off"]
@@ -41,6 +42,7 @@ class Alignment:
     zoom: float = 0.0
     parallax_px: tuple[float, float] = (0.0, 0.0)
     significance: float = 0.0
+    correction: Correction = field(default_factory=Correction)
 
     def __str__(self) -> str:
         match self.status:
@@ -78,6 +80,7 @@ def describe(finding: Finding, frame: Frame, rig: Rig) -> Alignment:
         zoom=abs(1 + correction.warp) - 1,
         parallax_px=(parallax.real, parallax.imag),
         significance=finding.significance,
+        correction=correction,
     )
 
 

@@ -57,9 +57,9 @@ def align(
 
 def _check_outputs(output: Path | None, picture: Path | None, *sources: Path | None) -> None:
     from depthlift.io.pairing import files_under
-    from depthlift.io.writers import check_output
+    from depthlift.io.writers import PICTURE_SUFFIXES, check_output
 
     inputs = [file for source in sources if source for file in files_under(source)]
-    for path, suffixes in ((output, (".json",)), (picture, (".png", ".jpg"))):
+    for path, suffixes in ((output, (".json",)), (picture, PICTURE_SUFFIXES)):
         if path:
             check_output(path, inputs, suffixes)

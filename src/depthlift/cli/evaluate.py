@@ -1,18 +1,15 @@
 """`depthlift evaluate`."""
 
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from cyclopts import Parameter
 from cyclopts.validators import Number
 
-from depthlift.cli.output import print_table, progress_bar
-from depthlift.core.errors import InputError
-from depthlift.core.options import MAX_RATIO, Align, Drift, Photo
+from depthlift.core.errors import InputError, needs_extra
+from depthlift.core.options import MAX_RATIO, Align, Drift, Photo, Shrink
 
-if TYPE_CHECKING:
-    from depthlift.evaluation.evaluate import Evaluation
+SIMULATED = Path("simulated")
 
 
 def evaluate(
@@ -20,7 +17,8 @@ def evaluate(
     /,
     *,
     scale: Annotated[int | None, Parameter(validator=Number(gte=1, lte=MAX_RATIO))] = None,
-    model: str | None = None,
+    shrink: Shrink = "bicubic",
+    model: list[str] | None = None,
     predictions: Path | None = None,
     photo: Photo = "own",
     gap: Annotated[int, Parameter(validator=Number(gte=1))] = 1,
@@ -31,65 +29,42 @@ def evaluate(
     align: Align | None = None,
     device: str = "cpu",
     json: bool = False,
+    report: Path | None = None,
 ) -> None:
-    """Score a model, or another method's output, under the papers' protocol.
+    """Score models, or another method's output, under the papers' protocol.
 
     Args:
-        dataset: A folder with rgb/ and depth/, or a public set in its own layout.
+        dataset: A folder with rgb/ and depth/, a public set in its own layout, or the word
+            simulated, for the suite of simulated sensors.
         scale: How many times to shrink the truth. Default: 8, or the set's real coarse depth.
-        model: A name or a weights file. Default: lift-bicubic, or lift for real coarse depth.
-        predictions: A folder of depth maps to score in place of a model's.
+        shrink: The filter, of Pillow's, to shrink it with.
+        model: A name or a weights file; repeat it to compare several. Default: lift-bicubic
+            for the papers' protocol, and otherwise lift.
+        predictions: A folder of another method's depth maps to score.
         photo: Each pair's own, a second view of it, another scene's, or flat grey.
         gap: How many frames later a sequence's second view is taken.
         drift: Shift, turn and zoom the photo, by a small amount or over the full range.
         noise: Add Gaussian noise of this deviation, as a share of the depth's range.
-        seed: For the drift and the noise.
+        seed: For the drift, the noise and the simulated sensors.
         limit: Score a fixed random choice of this many pairs.
         align: Whether the model aligns the photo first. Default: auto for the lift models.
         device: cpu or cuda.
-        json: Print JSON, with each image's scores.
+        json: Print a line of JSON for each method, with each image's scores.
+        report: A folder to write report.html in: scores, plots, and the worst cases.
     """
-    import msgspec
-
+    from depthlift.cli.evaluate_dataset import evaluate_dataset
     from depthlift.datasets.layouts import open_dataset
-    from depthlift.evaluation import evaluate as evaluation
-    from depthlift.evaluation.methods import read_predictions, run_model
+    from depthlift.evaluation.evaluate import default_scale
     from depthlift.evaluation.protocol import Protocol
-    from depthlift.pipeline.lifter import load
 
-    if model and predictions:
-        raise InputError("give --model or --predictions, not both")
+    protocol = Protocol(scale, photo, drift, noise, seed, shrink)
+    if dataset == SIMULATED and not dataset.exists():
+        if predictions or report or protocol != Protocol(None, seed=seed):
+            raise InputError("simulated takes only --model, --align, --limit, --seed and --json")
+        with needs_extra("train", "the suite of simulated sensors"):
+            from depthlift.cli.evaluate_simulated import evaluate_simulated
+        evaluate_simulated(model or ["lift"], device, align, limit, seed, json)
+        return
     data = open_dataset(dataset, gap=gap if photo == "second" else 0).sample(limit)
-    protocol = Protocol(scale or evaluation.default_scale(data), photo, drift, noise, seed)
-    if predictions:
-        label, method = str(predictions), read_predictions(predictions)
-    else:
-        label = model or evaluation.default_model(protocol)
-        method = run_model(load(label, device), align)
-    with progress_bar() as progress:
-        found = evaluation.evaluate(data, method, protocol, partial(progress.track, description=""))
-    if json:
-        print(msgspec.json.encode({"method": label, **msgspec.to_builtins(found)}).decode())
-    else:
-        _print_scores(label, found)
-
-
-def _print_scores(label: str, found: "Evaluation") -> None:
-    protocol = found.protocol
-    facts = (
-        found.dataset,
-        f"x{protocol.scale}" if protocol.scale else "real coarse depth",
-        protocol.photo != "own" and f"{protocol.photo} photo",
-        protocol.drift != "none" and f"{protocol.drift} drift",
-        protocol.noise and f"noise {protocol.noise}",
-        f"{len(found.images)} images, errors in {found.unit}",
-    )
-    print(*filter(None, facts), sep=", ")
-    errors = (f"{error:.3f}" for error in (found.rmse, found.mae, found.edge_rmse))
-    rows = [[label, *errors, f"{found.flying:.2%}"]]
-    rows += [[f"{paper.method} (published)", f"{paper.rmse:.2f}"] for paper in found.published]
-    print_table(["method", "RMSE", "MAE", "edge RMSE", "flying pixels"], rows)
-    for source in sorted({paper.source for paper in found.published}):
-        print(f"Published figures: {source}.")
-    if found.caveat:
-        print(found.caveat)
+    protocol = Protocol(scale or default_scale(data), photo, drift, noise, seed, shrink)
+    evaluate_dataset(data, protocol, model or [], predictions, device, align, json, report)

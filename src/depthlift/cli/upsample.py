@@ -27,6 +27,7 @@ def upsample(
     confidence: Annotated[Path | None, ONE_FRAME] = None,
     save_confidence: Annotated[Path | None, ONE_FRAME] = None,
     save_filled: Annotated[Path | None, ONE_FRAME] = None,
+    preview: Annotated[Path | None, ONE_FRAME] = None,
     format: Annotated[Literal["png", "tiff", "exr", "pfm", "npy"], CAPTURE] = "png",
     voxel: Annotated[float, CAPTURE, Parameter(validator=Number(gte=0.0005))] = 0.005,
     cluster: Annotated[str | None, CAPTURE] = None,
@@ -36,7 +37,8 @@ def upsample(
     Args:
         source: A photo; a capture, as a folder or a ZIP; or a folder or quoted pattern of photos.
         depth: The depth map, or a folder or quoted pattern of them.
-        output: For one frame a .png, .tiff, .exr, .pfm, .npy or .ply; else a folder or a .ply.
+        output: For one frame a .png, .tiff, .exr, .pfm, .npy, .ply or .html; else a folder or a
+            .ply.
         model: A name from `depthlift models`, or a weights file.
         device: cpu or cuda.
         calibration: Our own, OpenCV's, RealSense's or Azure Kinect's, or the photo's intrinsics.
@@ -44,6 +46,7 @@ def upsample(
         confidence: The sensor's confidence map.
         save_confidence: Write the result's confidence here.
         save_filled: Write the mask of filled pixels here.
+        preview: Write a picture of input and result here.
         format: The format of the depth files.
         voxel: The spacing of a merged point cloud, in metres.
         cluster: The address of a Dask scheduler to compute on.
@@ -53,12 +56,14 @@ def upsample(
     from depthlift.io.frames import Shot
     from depthlift.io.pairing import is_many
 
+    extras = {"confidence": save_confidence, "filled": save_filled, "preview": preview}
     if depth is not None and not (is_many(source) or is_many(depth)):
         shot = Shot(source, depth, valid, confidence, calibration)
-        layers = {"depth": output, "confidence": save_confidence, "filled": save_filled}
-        upsample_frame(shot, layers, model, device, options)
-    elif valid or confidence or save_confidence or save_filled:
-        raise InputError("--valid, --confidence and the --save options are for one frame")
+        upsample_frame(shot, {"depth": output, **extras}, model, device, options)
+    elif valid or confidence or any(extras.values()):
+        raise InputError(
+            "--valid, --confidence, --preview and the --save options are for one frame"
+        )
     else:
         upsample_capture(
             source, depth, calibration, output, model, device, options, format, voxel, cluster

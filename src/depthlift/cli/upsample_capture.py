@@ -30,7 +30,7 @@ def upsample_capture(
     voxel: float,
     cluster: str | None,
 ) -> None:
-    if output.suffix.lower() in MAP_SUFFIXES:
+    if output.suffix.lower() in (*MAP_SUFFIXES, ".html"):
         raise OutputError(f"{output} is one frame's file: give PHOTO DEPTH, or name a folder")
     merged = output.suffix.lower() == ".ply"
     with open_capture(source, depths) as capture, ExitStack() as cleanup:

@@ -1,5 +1,6 @@
 """`depthlift upsample PHOTO DEPTH`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,9 @@ from depthlift.core.errors import OutputError
 from depthlift.core.options import Options
 from depthlift.core.units import unit_name
 from depthlift.io.frames import Shot, read_frame
-from depthlift.io.writers import DEPTH_SUFFIXES, MAP_SUFFIXES, becomes_millimetres, check_output
+from depthlift.io.writers import becomes_millimetres, check_output
 from depthlift.pipeline.one_frame import lift_frame
-from depthlift.pipeline.result import Result
+from depthlift.pipeline.result import LAYER_SUFFIXES, Result
 from depthlift.runtime.model import Model
 
 
@@ -22,10 +23,11 @@ def upsample_frame(
     if len({path.resolve() for path in outputs.values()}) < len(outputs):
         raise OutputError("two outputs have the same name")
     for layer, path in outputs.items():
-        check_output(path, shot.paths, DEPTH_SUFFIXES if layer == "depth" else MAP_SUFFIXES)
+        check_output(path, shot.paths, LAYER_SUFFIXES[layer])
     with libraries_silenced():
         frame = read_frame(shot, options)
     result = lift_frame(Model(model, device), frame, options, Tracker())
+    result = replace(result, inputs=shot.paths)
     for layer, path in outputs.items():
         result.save(path, layer)
     print(f"{outputs['depth']}: {_summary(result, outputs['depth'])}")
@@ -39,7 +41,7 @@ def _summary(result: Result, output: Path) -> str:
     span = depth_span(values.min(), values.max(), metres)
     if metres:
         written = "mm" if becomes_millimetres(output, result.unit) else unit_name(metres)
-        written = "m" if output.suffix.lower() == ".ply" else written
+        written = "m" if output.suffix.lower() in (".ply", ".html") else written
         read = "input" if result.unit.stated else "input assumed"
         span += f" ({read} in {unit_name(metres)}, written in {written})"
     holes = f"{result.filled.mean():.1%} filled, {1 - result.valid.mean():.1%} left as holes"

@@ -13,8 +13,9 @@ OutputFrame = Literal["photo", "depth"]
 Fill = Literal["none", "small", "all"]
 DepthOrientation = Literal["auto", "as-photo", "upright", "turn-left", "turn-right"]
 AspectFit = Literal["exact", "centre", "stretch"]
-Layer = Literal["depth", "confidence", "filled"]
+Layer = Literal["depth", "confidence", "filled", "preview"]
 Photo = Literal["own", "second", "other", "grey"]
+Shrink = Literal["bicubic", "box", "nearest"]
 Drift = Literal["none", "small", "full"]
 
 

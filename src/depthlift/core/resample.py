@@ -40,7 +40,11 @@ def resize_mask(mask: np.ndarray, size: Size) -> np.ndarray:
 
 def resize_bicubic(depth: np.ndarray, size: Size) -> np.ndarray:
     """Pillow's bicubic on float32, which defines the benchmarks in both directions."""
-    return np.array(Image.fromarray(depth).resize(size, Image.Resampling.BICUBIC))
+    return resize_with(depth, size, "bicubic")
+
+
+def resize_with(depth: np.ndarray, size: Size, kernel: str) -> np.ndarray:
+    return np.array(Image.fromarray(depth).resize(size, Image.Resampling[kernel.upper()]))
 
 
 def with_longer_side(size: Size, side: int) -> Size:

@@ -38,7 +38,8 @@ def default_scale(dataset: Dataset) -> int | None:
 
 def default_model(protocol: Protocol) -> str:
     """The benchmark model where it has weights for the input, and otherwise the general one."""
-    suits = protocol.scale in all_cards()["lift-bicubic"].scales and not protocol.noise
+    as_in_papers = protocol.shrink == "bicubic" and not protocol.noise
+    suits = as_in_papers and protocol.scale in all_cards()["lift-bicubic"].scales
     return "lift-bicubic" if suits else "lift"
 
 
@@ -48,6 +49,8 @@ def evaluate(
     protocol: Protocol,
     track: Callable[[list[str]], Iterable[str]] = iter,
 ) -> Evaluation:
+    if protocol.scale is None and protocol.shrink != "bicubic":
+        raise InputError("real coarse depth is not shrunk: give --scale")
     if protocol.scale is None and (protocol.drift != "none" or protocol.photo == "second"):
         raise InputError("real coarse depth is scored with its own photo in place: give --scale")
     scores: dict[str, Scores] = {}

@@ -11,8 +11,8 @@ import numpy as np
 from depthlift.core.correction import Correction, from_pixels, pixel_grid, to_pixels
 from depthlift.core.errors import InputError
 from depthlift.core.holes import fill_from_nearest
-from depthlift.core.options import Drift, Kind, OutputFrame, Photo
-from depthlift.core.resample import resize_bicubic, resize_smoothly, sample, size_of
+from depthlift.core.options import Drift, Kind, OutputFrame, Photo, Shrink
+from depthlift.core.resample import resize_smoothly, resize_with, sample, size_of
 from depthlift.datasets.dataset import Dataset
 from depthlift.pipeline.views import GREY
 
@@ -30,6 +30,7 @@ class Protocol:
     drift: Drift = "none"
     noise: float = 0.0
     seed: int = 0
+    shrink: Shrink = "bicubic"
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ def make_case(dataset: Dataset, name: str, protocol: Protocol) -> Case:
         if min(height, width) < CROP_MULTIPLE:
             raise InputError(f"{name} is too small to be scored at x{scale}")
         photo, truth, known = (plane[:height, :width] for plane in (photo, truth, known))
-        depth = resize_bicubic(truth, (width // scale, height // scale))
+        depth = resize_with(truth, (width // scale, height // scale), protocol.shrink)
         valid = np.ones(depth.shape, bool)
 
     draws = random.Random(f"{protocol.seed} {name}")

@@ -16,7 +16,7 @@ class Published:
 
 def published_figures(dataset: str, protocol: Protocol) -> list[Published]:
     """Those that were measured under this protocol."""
-    if protocol.drift != "none" or protocol.noise:
+    if protocol.drift != "none" or protocol.noise or protocol.shrink != "bicubic":
         return []
     tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))["table"]
     key = str(protocol.scale or "real")

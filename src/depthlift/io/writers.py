@@ -12,7 +12,8 @@ from depthlift.core.units import METRES_PER_UNIT, Unit
 from depthlift.io.atomic import atomic_write
 
 MAP_SUFFIXES = (".png", ".tiff", ".tif", ".exr", ".pfm", ".npy")
-DEPTH_SUFFIXES = (*MAP_SUFFIXES, ".ply")
+DEPTH_SUFFIXES = (*MAP_SUFFIXES, ".ply", ".html")
+PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg")
 _USE_FLOATS = "write .tiff, .exr, .pfm or .npy instead"
 
 

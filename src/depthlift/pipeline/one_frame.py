@@ -67,6 +67,7 @@ def lift_frame(model: Model, frame: Frame, options: Options, tracker: Tracker) -
         camera,
         pose,
         frame.unit,
+        view.inputs.depth if frame.calibration.two_cameras else frame.depth,
     )
 
 

@@ -4,12 +4,18 @@ import cv2
 import numpy as np
 
 MARK = (255, 40, 40)
+DEPTH_COLOURS, SHARE_COLOURS = (
+    cv2.applyColorMap(np.arange(256, dtype=np.uint8)[None], name)[0, :, ::-1]
+    for name in (cv2.COLORMAP_TURBO, cv2.COLORMAP_INFERNO)
+)
 
 
-def colourise(depth: np.ndarray, low: float, high: float) -> np.ndarray:
-    """Blue at `low` to red at `high`; holes are black."""
-    levels = ((depth - low) * (255 / (high - low or 1))).clip(0, 255).astype(np.uint8)
-    return cv2.applyColorMap(levels, cv2.COLORMAP_TURBO)[..., ::-1] * (depth != 0)[..., None]
+def colourise(
+    values: np.ndarray, low: float, high: float, colours: np.ndarray = DEPTH_COLOURS
+) -> np.ndarray:
+    """The first colour at `low`, to the last at `high`. NaN is black."""
+    levels = np.nan_to_num((values - low) * (255 / (high - low or 1))).clip(0, 255)
+    return colours[levels.astype(np.uint8)] * ~np.isnan(values)[..., None]
 
 
 def mark_points(photo: np.ndarray, pixels: np.ndarray) -> np.ndarray:

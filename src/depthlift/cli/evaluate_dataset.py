@@ -1,0 +1,57 @@
+"""`depthlift evaluate DATASET`."""
+
+import sys
+from functools import partial
+from pathlib import Path
+
+import msgspec
+
+from depthlift.cli.output import print_table, progress_bar
+from depthlift.core.errors import OutputError
+from depthlift.core.options import Align
+from depthlift.datasets.dataset import Dataset
+from depthlift.evaluation import tables
+from depthlift.evaluation.evaluate import default_model, evaluate
+from depthlift.evaluation.methods import read_predictions, run_model
+from depthlift.evaluation.protocol import Protocol
+from depthlift.evaluation.report import write_report
+from depthlift.pipeline.lifter import load
+
+
+def evaluate_dataset(
+    dataset: Dataset,
+    protocol: Protocol,
+    models: list[str],
+    predictions: Path | None,
+    device: str,
+    align: Align | None,
+    json: bool,
+    report: Path | None,
+) -> None:
+    if report and report.is_file():
+        raise OutputError(f"{report} is a file: --report takes a folder")
+    if not (models or predictions):
+        models = [default_model(protocol)]
+    methods = {model: run_model(load(model, device), align) for model in models}
+    plotted = list(methods)
+    if predictions:
+        # A folder may be named like a model.
+        methods[f"{predictions}{'/' * (str(predictions) in methods)}"] = read_predictions(
+            predictions
+        )
+    with progress_bar() as progress:
+        track = partial(progress.track, description="")
+        found = {label: evaluate(dataset, run, protocol, track) for label, run in methods.items()}
+        page = report and write_report(report, dataset, methods, found, plotted, track)
+    if json:
+        for label, scores in found.items():
+            print(msgspec.json.encode({"method": label, **msgspec.to_builtins(scores)}).decode())
+    else:
+        first = next(iter(found.values()))
+        headings, *rows = tables.means(found)
+        print(tables.heading(first))
+        print_table(headings, rows)
+        for note in tables.notes(first):
+            print(note)
+    if page:
+        print(f"The report is {page}", file=sys.stderr if json else sys.stdout)

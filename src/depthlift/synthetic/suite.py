@@ -1,0 +1,66 @@
+"""Fixed readings of generated rooms by each simulated sensor, as NumPy arrays."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from torch import Tensor
+
+from depthlift.synthetic import faults, sensors
+from depthlift.synthetic.camera import photograph
+from depthlift.synthetic.dice import Dice
+from depthlift.synthetic.rooms import generate_rooms
+from depthlift.synthetic.scenes import Scenes
+
+SIZE = 480
+# Each sensor, and the side of its reading.
+SUITE = {
+    "clean": (sensors.clean, 60),
+    "phone LiDAR": (sensors.phone_lidar, 64),
+    "time of flight": (sensors.time_of_flight, 160),
+    "structured light": (sensors.structured_light, 480),
+    "stereo": (sensors.stereo, 320),
+    "scanning LiDAR": (sensors.scanning_lidar, 120),
+}
+# Of the frames of a still scene: a share of the depth, and of white.
+DEPTH_NOISE, PHOTO_NOISE = 0.004, 0.008
+
+
+class Reading(NamedTuple):
+    """photo uint8 (H, W, 3); depth (h, w), with holes as 0, and truth (H, W), in metres."""
+
+    photo: np.ndarray
+    depth: np.ndarray
+    truth: np.ndarray
+
+
+def reading(sensor: str, room: int, seed: int) -> Reading:
+    return _as_arrays(*_read(sensor, room, seed))
+
+
+def still_frames(sensor: str, room: int, seed: int, count: int) -> Iterator[Reading]:
+    """One reading again and again, each time with fresh noise in depth and photo."""
+    photo, depth, truth = _read(sensor, room, seed)
+    dice = Dice(("still", sensor, room, seed), 1)
+    for _ in range(count):
+        grainy = (photo + PHOTO_NOISE * dice.normal(3, SIZE, SIZE)).clamp(0, 1)
+        yield _as_arrays(grainy, faults.shake(dice, depth, depth.new_tensor(DEPTH_NOISE)), truth)
+
+
+def _read(sensor: str, room: int, seed: int) -> tuple[Tensor, Tensor, Tensor]:
+    scenes, (simulate, side) = _room(room, seed), SUITE[sensor]
+    dice = Dice(("suite", sensor, room, seed), 1)
+    return scenes.photo, simulate(dice, scenes.depth, side), scenes.depth
+
+
+@lru_cache(maxsize=32)
+def _room(room: int, seed: int) -> Scenes:
+    dice = Dice(("suite", room, seed), 1)
+    scenes = generate_rooms(dice, SIZE)
+    return scenes._replace(photo=photograph(dice, scenes.photo))
+
+
+def _as_arrays(photo: Tensor, depth: Tensor, truth: Tensor) -> Reading:
+    levels = (photo[0].permute(1, 2, 0) * 255).round().byte().contiguous()
+    return Reading(levels.numpy(), depth[0, 0].numpy(), truth[0, 0].numpy())
