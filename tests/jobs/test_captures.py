@@ -17,7 +17,6 @@ from depthlift.core.errors import InputError
 from depthlift.core.options import ReadOptions
 from depthlift.evaluation.protocol import drifted
 from depthlift.io.captures.layouts import open_capture
-from depthlift.io.frames import read_frame
 from depthlift.io.maps import read_map
 from depthlift.jobs.reading import Reader
 from tests.helpers import millimetres, save
@@ -173,7 +172,7 @@ def test_a_garbled_text_file_gives_a_frame_or_a_clear_error(export, data):
     try:
         with open_capture(export) as capture:
             for name in capture.shots:
-                frame = read_frame(Reader(capture, ReadOptions()).shot(name), ReadOptions())
+                frame = Reader(capture, ReadOptions()).frame(name)
                 assert frame.pose is None or np.isfinite(frame.pose).all()
     except InputError as error:
         assert "cannot read" in str(error) or "calibration" in str(error)

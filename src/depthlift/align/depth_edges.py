@@ -88,7 +88,9 @@ def _without_holes(height: np.ndarray, valid: np.ndarray, size: Size) -> tuple[n
 
 def _greatest(values: np.ndarray, count: int) -> np.ndarray:
     """Their indices, in the original order."""
-    return np.sort(np.argsort(-values, kind="stable")[:count])
+    if len(values) <= count:
+        return np.arange(len(values))
+    return np.sort(np.argpartition(-values, count)[:count])
 
 
 def _sample_rows(image: np.ndarray, pixels: np.ndarray) -> np.ndarray:

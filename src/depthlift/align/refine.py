@@ -14,6 +14,11 @@ TAPS = np.arange(-5, 6)
 NEARBY = np.exp(-0.5 * (TAPS[1:-1] / 2.5) ** 2).astype(np.float32)
 # Unseen directions, such as along a lone straight edge, stay at zero under this weak pull.
 PULL = 0.0005
+# Sensors fatten or eat the foreground, which is no misalignment. These amounts are tried, as shares
+# of the longer side; any but none has its support discounted.
+FATTENINGS = np.array([0, -0.004, 0.004, -0.008, 0.008])
+FATTENING_DISCOUNTS = np.where(FATTENINGS, 0.85, 1)
+FATTENING_PULL = 0.02
 # Shifts, as shares of the longer side, far enough from any fit to match by chance alone.
 DECOYS = np.sqrt(np.linspace(0.025**2, 0.12**2, 96)) * np.exp(2.39996j * np.arange(96))
 
@@ -43,31 +48,45 @@ def refine(
     pulled = np.zeros(6) if prior is None else information @ _numbers(prior.correction)
     numbers, total = _numbers(start), information
     free = slice(6 if parallax else 4)
+    fattening = 0.0
     for reach in reaches:
         turn = complex(1 + numbers[2], numbers[3])
         normal = points.normal * turn / abs(turn)
         offsets = TAPS * (reach / 2 / photo.side)
-        places = (points.place + basis @ numbers)[:, None] + normal[:, None] * offsets
-        support = photo.support(places, normal)
-        offset, strength = _best_peak(support)
+        places = (points.place + basis @ numbers)[:, None] + normal[:, None] * (offsets + fattening)
+        offset, strength = _best_peak(photo.support(places, normal))
         # Points that see no edge, or a distant one, have next to no say.
         weight = points.weight * strength**2 / (strength**2 + 0.25) / (1 + (offset / 1.5) ** 2)
         along = (basis * normal.conj()[:, None]).real
-        wanted = along @ numbers + offset * (reach / 2 / photo.side)
-        total = information + along.T @ (along * weight[:, None])
+        wanted = along @ numbers + fattening + offset * (reach / 2 / photo.side)
+        # What all points want alike is fattening, and is taken out of the fit.
+        shares = weight / ((1 + FATTENING_PULL) * weight.sum() + 1e-12)
+        own = (along - shares @ along) * weight[:, None]
+        total = information + own.T @ along
         numbers = np.zeros(6)
-        numbers[free] = np.linalg.solve(
-            total[free, free], (pulled + along.T @ (wanted * weight))[free]
-        )
+        numbers[free] = np.linalg.solve(total[free, free], (pulled + own.T @ wanted)[free])
+        fattening = shares @ (wanted - along @ numbers)
     return Fit(Correction(*numbers.view(complex).tolist()), total)
+
+
+def support(correction: Correction, points: Points, photo: EdgeField) -> float:
+    """How well the photo bears out the corrected edges, at the fattening that suits them best."""
+    found = _mean_support(correction, points, photo, points.normal[:, None] * FATTENINGS)
+    return float((found * FATTENING_DISCOUNTS).max())
 
 
 def significance(correction: Correction, points: Points, photo: EdgeField) -> float:
     """How far the photo's support stands above chance, in standard deviations."""
-    places = correction.apply(points.place, points.nearness)[:, None] + np.append(0, DECOYS)
+    chance = np.sqrt(np.mean(np.square(_mean_support(correction, points, photo, DECOYS))) + 1e-4)
+    return support(correction, points, photo) / float(chance)
+
+
+def _mean_support(
+    correction: Correction, points: Points, photo: EdgeField, moves: np.ndarray
+) -> np.ndarray:
+    places = correction.apply(points.place, points.nearness)[:, None] + moves
     normal = points.normal * (1 + correction.warp) / abs(1 + correction.warp)
-    found, *decoys = points.weight @ photo.support(places, normal) / points.weight.sum()
-    return float(found / np.sqrt(np.mean(np.square(decoys)) + 1e-4))
+    return points.weight @ photo.support(places, normal) / points.weight.sum()
 
 
 def _best_peak(support: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

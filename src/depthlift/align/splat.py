@@ -1,16 +1,18 @@
-"""Drawing a depth map at new pixel positions, with a z-buffer."""
+"""Drawing a depth map at new pixel positions, with a z-buffer.
 
+The z-buffer only settles which surface each target pixel shows, and so how far that has moved.
+The pixel is then read back from the source, which keeps fractions of a pixel.
+"""
+
+import cv2
 import numpy as np
 
-from depthlift.core.resample import Size, as_pairs
+from depthlift.core.correction import pixel_grid
+from depthlift.core.resample import Size, as_pairs, sample, size_of
 
-SAME_SURFACE = 0.03
-# A pixel stretched beyond this is drawn as four, or what lies behind would show between them.
-STRETCHED = 1.15
-# One stretched beyond this hangs between two surfaces, and is not drawn.
-TORN = 2.5
-# Covers, as shares of a target pixel.
-GRAZE, MIN_COVER, OPAQUE_COVER, FULL_COVER, OVERLAP_COVER = 0.01, 0.35, 0.6, 0.85, 1.25
+# Neighbours whose moves differ by this many pixels lie on two surfaces.
+TORN = 1.5
+NOTHING = np.iinfo(np.int64).max
 
 
 def splat(
@@ -21,70 +23,42 @@ def splat(
     Returns that map, where it is valid, and where anything was drawn. Pixels that are not valid
     hide what is behind them, and leave a hole.
     """
-    source, places, areas = _samples(pixels, farness)
-    sample, index, weight = _corners(places, areas, size)
-    farness, valid = farness.ravel()[source[sample]], valid.ravel()[source[sample]]
-    count = (size[0] + 2) * (size[1] + 2)
-
-    z_buffer = np.full(count, np.inf, farness.dtype)
-    np.minimum.at(z_buffer, index, np.where(weight > GRAZE, farness, np.inf))
-    hidden = farness - SAME_SURFACE * np.abs(farness) > z_buffer[index]
-    layered = index + count * hidden
-    covers, *sums = (
-        np.bincount(layered, values, 2 * count).reshape(2, count)
-        for values in (weight, weight * farness, weight * valid)
-    )
-    (front, back), (front_valid, back_valid) = sums / np.maximum(covers, 1e-12)
-
-    # Surfaces side by side share a pixel, as in a sensor; where they overlap, the front one wins.
-    cover = covers.sum(0)
-    overlap = (cover > OVERLAP_COVER) | (covers[0] > FULL_COVER)
-    share = covers[0] / np.where(overlap, OPAQUE_COVER, np.maximum(cover, 1e-12))
-    share = np.where(covers[1] > 0, np.minimum(share, 1), 1)
-    landed = (cover > MIN_COVER) & (back_valid + share * (front_valid - back_valid) > 0.5)
-    blended = np.where(landed, back + share * (front - back), 0).astype(np.float32)
-    return tuple(
-        plane.reshape(-1, size[0] + 2)[1:-1, 1:-1] for plane in (blended, landed, cover > GRAZE)
-    )
+    farness, targets = farness.astype(np.float32, copy=False), pixel_grid(size)
+    moves = (pixels - pixel_grid(size_of(farness))).astype(np.complex64, copy=False)
+    around, within = _nearest_sources(pixels, farness, _hanging(moves) | _hanging(moves.T).T, size)
+    guess, fallback = (moves.take(key.astype(np.int32), mode="clip") for key in (around, within))
+    move = sample(as_pairs(moves), targets - guess, cv2.INTER_NEAREST, cv2.BORDER_REPLICATE)
+    move = move.view(np.complex64)[..., 0]
+    # A surface that lands nearby closes cracks, but must not reach past its own outline.
+    covers = (around != NOTHING) & (np.abs(move - guess) < TORN)
+    sources = targets - np.where(covers, move, fallback)
+    # 0 beyond the source, 1 in its holes, 2 on its readings.
+    found = sample(valid + np.uint8(1), sources, cv2.INTER_NEAREST) * (covers | (within != NOTHING))
+    drawn = sample(farness, sources, border=cv2.BORDER_REPLICATE)
+    return np.where(found == 2, drawn, 0), found == 2, found > 0
 
 
-def _samples(pixels: np.ndarray, farness: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each sample to draw: the pixel it comes from, its place, and its area."""
-    across, down = _step(pixels, farness).ravel(), _step(pixels.T, farness.T).T.ravel()
-    areas = np.abs((across.conj() * down).imag)
-    stretch = np.maximum(np.abs(across), np.abs(down))
-    whole = np.flatnonzero(stretch <= STRETCHED)
-    split = np.flatnonzero((stretch > STRETCHED) & (stretch < TORN))
-    centres = pixels.ravel()
-    quarters = [
-        centres[split] + x * across[split] + y * down[split]
-        for x in (-0.25, 0.25)
-        for y in (-0.25, 0.25)
-    ]
-    return (
-        np.concatenate([whole, np.tile(split, 4)]),
-        np.concatenate([centres[whole], *quarters]),
-        np.concatenate([areas[whole], np.tile(areas[split] / 4, 4)]),
-    )
+def _nearest_sources(
+    pixels: np.ndarray, farness: np.ndarray, skipped: np.ndarray, size: Size
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each target pixel, the nearest source pixel that lands less than a pixel from it, and
+    the nearest that lands within it. Each one's index is in the low 32 bits."""
+    width, height = size
+    x, y = np.moveaxis(as_pairs(pixels) + 1, 2, 0)
+    inside = (x > 0) & (x < width + 1) & (y > 0) & (y < height + 1)
+    chosen = np.flatnonzero(inside & ~skipped)
+    x, y = x.take(chosen), y.take(chosen)
+    # Floats that are not negative sort as their bits do.
+    keys = (farness - farness.min()).take(chosen).view(np.int32).astype(np.int64) << 32 | chosen
+    corners, centres = z_buffers = np.full((2, height + 2, width + 2), NOTHING)
+    for z_buffer, offset in zip(z_buffers, (0, 0.5), strict=True):
+        cells = (y + offset).astype(np.intp) * (width + 2) + (x + offset).astype(np.intp)
+        np.minimum.at(z_buffer.ravel(), cells, keys)
+    rows = np.minimum(corners[:, :-2], corners[:, 1:-1])
+    return np.minimum(rows[:-2], rows[1:-1]), centres[1:-1, 1:-1]
 
 
-def _step(pixels: np.ndarray, farness: np.ndarray) -> np.ndarray:
-    """Where one pixel along a row leads, taken on the side that is the same surface."""
-    if pixels.shape[1] == 1:
-        return np.ones_like(pixels)
-    steps, jumps = (np.pad(np.diff(x), ((0, 0), (1, 1)), "edge") for x in (pixels, farness))
-    return np.where(np.abs(jumps[:, :-1]) < np.abs(jumps[:, 1:]), steps[:, :-1], steps[:, 1:])
-
-
-def _corners(
-    places: np.ndarray, areas: np.ndarray, size: Size
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Spreads each sample over four pixels of a map with a margin of one: sample, pixel, weight."""
-    x, y = as_pairs(places).T + 1
-    inside = np.flatnonzero((x > 0) & (x < size[0] + 1) & (y > 0) & (y < size[1] + 1))
-    (dx, column), (dy, row) = np.modf(x[inside]), np.modf(y[inside])
-    stride = size[0] + 2
-    first = row.astype(np.intp) * stride + column.astype(np.intp)
-    index = first + np.array([[0], [1], [stride], [stride + 1]])
-    weight = np.stack([(1 - dx) * (1 - dy), dx * (1 - dy), (1 - dx) * dy, dx * dy]) * areas[inside]
-    return np.tile(inside, 4), index.ravel(), weight.ravel()
+def _hanging(moves: np.ndarray) -> np.ndarray:
+    """The pixels that are torn from both their neighbours in a row: they lie on no surface."""
+    tears = np.pad(np.abs(np.diff(moves)) > TORN, ((0, 0), (1, 1)))
+    return tears[:, :-1] & tears[:, 1:]

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from depthlift.align.depth_edges import find_edges
 from depthlift.align.photo_edges import EdgeField
-from depthlift.align.refine import Fit, refine, significance
+from depthlift.align.refine import Fit, refine, significance, support
 from depthlift.align.rig import Rig
 from depthlift.align.search import SIDE, Points, search
 from depthlift.core.correction import Correction
@@ -20,9 +21,13 @@ MIDDLE_REACHES, FINE_REACHES = (3, 2, 2, 1.5, 1.5), (2, 2, 1.5, 1.5)
 CANDIDATES = 4
 MIN_POINTS, JUDGED_POINTS = 30, 400
 # Significances. A search finds something in any photo, so its finds must clear a higher bar.
-PLAUSIBLE, CERTAIN = 3.0, 6.5
+PLAUSIBLE, CERTAIN = 3.0, 7.0
 # Parallax bends the warp, so it must earn its place.
-PARALLAX_GAIN = 1.1
+PARALLAX_GAIN, PARALLAX_LEAD = 1.1, 0.1
+# Added to both significances before they are compared, so that a weak one is not beaten by chance.
+HEAD_START = 5.0
+# A patient tracker searches all of its first frames, and whenever support falls to this share.
+SETTLING_FRAMES, SLUMP = 4, 0.6
 
 
 class Finding(NamedTuple):
@@ -41,11 +46,13 @@ class Tracker:
 
     `memory` is the share of the earlier frames' evidence that is carried to the next. A new
     correction must be `margin` times as significant as the one in use: edges are never quite in
-    line, and moving them by a hair does more harm than good.
+    line, and moving them by a hair does more harm than good. After a search, up to `patience`
+    frames are only checked against the correction in use.
     """
 
-    def __init__(self, memory: float = 0.9, margin: float = 1.4) -> None:
-        self._memory, self._margin = memory, margin
+    def __init__(self, memory: float = 0.9, margin: float = 1.4, patience: int = 0) -> None:
+        self._memory, self._margin, self._patience = memory, margin, patience
+        self._frames, self._enough = 0, PLAUSIBLE
         self._fit: Fit | None = None
 
     def update(
@@ -58,9 +65,16 @@ class Tracker:
         if len(points.place) < MIN_POINTS:
             return Finding(current, 0.0)
         photo = EdgeField(frame.photo, MIDDLE_SIDE)
-        held, found = _judged(current, points, photo), _best_guess(points, photo)
+        held = _judged(current, points, photo)
+        self._frames += 1
+        resting = self._frames > SETTLING_FRAMES and self._frames % (self._patience + 1)
+        if resting and held.significance >= self._enough:
+            return held
 
-        if found.significance >= max(CERTAIN, self._margin * held.significance):
+        found = _best_guess(points, photo)
+        self._enough = max(PLAUSIBLE, SLUMP * held.significance)
+        to_beat = self._margin * (held.significance + HEAD_START) - HEAD_START
+        if found.significance >= max(CERTAIN, to_beat):
             start, prior = found, None
         elif self._fit and held.believable:
             start, prior = held, Fit(current, self._memory * self._fit.information)
@@ -99,10 +113,11 @@ def _best_guess(points: Points, photo: EdgeField) -> Finding:
     points = points.thinned(JUDGED_POINTS)
     guesses = search(points, EdgeField(photo.photo, SIDE), CANDIDATES)
     fits = (refine(guess, points, photo, MIDDLE_REACHES).correction for guess in guesses)
-    best = max((_judged(fit, points, photo) for fit in fits), key=lambda found: found.significance)
-    flat = refine(best.correction, points, photo, MIDDLE_REACHES[1:], parallax=False)
-    plain = _judged(flat.correction, points, photo)
-    return best if best.significance > PARALLAX_GAIN * plain.significance else plain
+    backing = partial(support, points=points, photo=photo)
+    best = max(fits, key=backing)
+    flat = refine(best, points, photo, MIDDLE_REACHES[1:], parallax=False).correction
+    earned = backing(best) > PARALLAX_GAIN * backing(flat) + PARALLAX_LEAD
+    return _judged(best if earned else flat, points, photo)
 
 
 def _judged(correction: Correction, points: Points, photo: EdgeField) -> Finding:

@@ -34,6 +34,8 @@ def resize_smoothly(image: np.ndarray, size: Size) -> np.ndarray:
 
 
 def resize_mask(mask: np.ndarray, size: Size) -> np.ndarray:
+    if mask.all() or not mask.any():
+        return np.full(size[::-1], mask.flat[0], bool)
     resized = cv2.resize(mask.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
     return resized.view(bool)
 

@@ -15,7 +15,6 @@ from depthlift.align.tracker import Tracker
 from depthlift.core.errors import InputError, OutputError
 from depthlift.core.frame import Frame
 from depthlift.core.options import Options
-from depthlift.io.frames import read_frame
 from depthlift.jobs.folder import JobFolder, Record
 from depthlift.jobs.reading import Reader
 from depthlift.jobs.workers import ahead, cached_model, compute, open_workers
@@ -70,7 +69,7 @@ class Job:
             yield from items
 
     def _read(self, item: Progress) -> Progress:
-        frame = read_frame(self._reader.shot(item.name), self._reader.options)
+        frame = self._reader.frame(item.name)
         if self.alignment:
             correction = self.alignment.calibration.correction
             calibration = structs.replace(frame.calibration, correction=correction)

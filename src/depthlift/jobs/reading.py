@@ -10,7 +10,7 @@ from depthlift.core.errors import InputError, reading
 from depthlift.core.frame import Frame
 from depthlift.core.options import ReadOptions
 from depthlift.io.captures.capture import Capture
-from depthlift.io.frames import Shot, read_frame
+from depthlift.io.frames import read_frame
 
 
 @dataclass(frozen=True)
@@ -21,10 +21,11 @@ class Reader:
     options: ReadOptions
     calibration: Path | None = None
 
-    def shot(self, name: str) -> Shot:
+    def frame(self, name: str) -> Frame:
         with reading(name, "frame"):
             shot = self.capture.shots[name]()
-        return replace(shot, calibration=self.calibration or shot.calibration)
+        shot = replace(shot, calibration=self.calibration or shot.calibration)
+        return read_frame(shot, self.options)
 
     def sample(self, count: int) -> Iterator[Frame]:
         """Up to `count` frames from all over the capture. It fails only if none can be read."""
@@ -32,7 +33,7 @@ class Reader:
         chosen = np.unique(np.linspace(0, len(names) - 1, count).round().astype(int))
         for index in chosen:
             try:
-                yield read_frame(self.shot(names[index]), self.options)
+                yield self.frame(names[index])
             except InputError as error:
                 errors.append(error)
         if len(errors) == len(chosen):

@@ -12,6 +12,9 @@ from depthlift.pipeline.one_frame import lift_frame
 from depthlift.pipeline.result import Result
 from depthlift.runtime.model import Model
 
+# Frames between two searches for the misalignment: about three a second, at video rate.
+PATIENCE = 9
+
 
 class Stream:
     """Frames from one pair of cameras. The estimate of their misalignment pools all of them."""
@@ -19,7 +22,7 @@ class Stream:
     def __init__(self, model: Model, calibration: str | PathLike[str] | None) -> None:
         self._model = model
         self._calibration = None if calibration is None else Path(calibration)
-        self._tracker = Tracker()
+        self._tracker = Tracker(patience=PATIENCE)
 
     def __call__(
         self,

@@ -18,6 +18,7 @@ from depthlift.pipeline.result import Result
 from depthlift.pipeline.sizes import output_size
 from depthlift.pipeline.views import View, depth_view, photo_view, unguided
 from depthlift.runtime.cards import Card
+from depthlift.runtime.engines import Estimate
 from depthlift.runtime.model import Model
 
 
@@ -34,8 +35,11 @@ def lift_frame(model: Model, frame: Frame, options: Options, tracker: Tracker) -
     size = output_size(frame, options, rig.grid_size(grid) if in_photo else grid)
 
     @cache
+    def without_photo() -> Estimate:
+        return estimate(model, unguided(frame.depth, frame.valid, size))
+
     def sharpened() -> np.ndarray:
-        return estimate(model, unguided(frame.depth, frame.valid, size)).depth
+        return without_photo().depth
 
     alignment = Alignment("off", frame.calibration)
     if self_aligns(model.card, options):
@@ -43,10 +47,12 @@ def lift_frame(model: Model, frame: Frame, options: Options, tracker: Tracker) -
         alignment, rig = describe(finding, frame, rig), rig.corrected(finding.correction)
     view = photo_view(frame, rig, size) if in_photo else depth_view(frame, rig, size, sharpened)
     inputs = view.inputs
-    if alignment.status == "unguided":
-        inputs = unguided(inputs.depth, inputs.valid, size)
-
-    depth, confidence = estimate(model, inputs)
+    if alignment.status != "unguided":
+        depth, confidence = estimate(model, inputs)
+    elif in_photo:
+        depth, confidence = estimate(model, unguided(inputs.depth, inputs.valid, size))
+    else:
+        depth, confidence = without_photo()
     least = frame.depth[frame.valid].min()
     if least > 0:
         # Overshoot must not take a depth down to what means a hole.

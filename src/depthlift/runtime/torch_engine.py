@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from depthlift.runtime.devices import torch_device
@@ -10,14 +11,20 @@ from depthlift.runtime.torch_weights import load_network
 
 
 class TorchEngine:
-    def __init__(self, path: Path, device: str) -> None:
+    """With `half`, the default on a GPU, convolutions run in float16. Depth stays in float32."""
+
+    def __init__(self, path: Path, device: str, half: bool | None = None) -> None:
         self._device = torch_device(device)
+        self._half = self._device.type == "cuda" if half is None else half
         network, self.header = load_network(path)
         self._network = network.to(self._device)
 
     @torch.inference_mode()
     def __call__(self, inputs: Inputs) -> Estimate:
-        batch = inputs.as_batch().values()
-        sharp, logit = self._network(*(torch.from_numpy(x).to(self._device) for x in batch))
-        confidence = None if logit is None else logit.sigmoid()[0, 0].cpu().numpy()
-        return Estimate(sharp[0, 0].cpu().numpy(), confidence)
+        # The photo travels as bytes, a quarter of its size as floats.
+        photo, *maps = (torch.tensor(np.ascontiguousarray(x), device=self._device) for x in inputs)
+        photo = photo.permute(2, 0, 1).contiguous()[None] / 255
+        with torch.autocast(self._device.type, torch.float16, enabled=self._half):
+            sharp, logit = self._network(photo, *(x[None, None].float() for x in maps))
+        confidence = None if logit is None else logit.float().sigmoid()[0, 0].cpu().numpy()
+        return Estimate(sharp[0, 0].float().cpu().numpy(), confidence)
