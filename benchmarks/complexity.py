@@ -13,7 +13,15 @@ from benchmarks.timing import milliseconds, peak_megabytes, print_head, print_ro
 from depthlift.nets.build import build_network
 from depthlift.training.recipe import read_recipe
 
-RECIPES = ("lift", "lift-bicubic-x8-base", "c2pd-lite-x8", "c2pd-x8", "momnet-t-x8", "momnet-x8")
+RECIPES = (
+    "lift",
+    "lift-fast",
+    "lift-bicubic-x8",
+    "c2pd-lite-x8",
+    "c2pd-x8",
+    "momnet-t-x8",
+    "momnet-x8",
+)
 FULL_SIZE = ("c2pd-x8", "momnet-x8")
 
 

@@ -63,7 +63,9 @@ def api(sizes, model, case, folder):
     if case == "sequence":
         # One search, and the frames that are only checked.
         stream, count = lift.stream(), PATIENCE + 1
-        cycle = milliseconds(lambda: all(stream(*images) for _ in range(count)), repeats(sizes) // 3)
+        cycle = milliseconds(
+            lambda: all(stream(*images) for _ in range(count)), repeats(sizes) // 3
+        )
         return cycle / count, peak_megabytes()
     options = {
         "align off": {"align": "off"},

@@ -1,6 +1,7 @@
 import cmath
 import math
 
+import cv2
 import numpy as np
 import pytest
 
@@ -95,3 +96,21 @@ def test_a_stream_is_steadier_than_single_frames_and_follows_a_knock(scene):
     assert (dark.status, dark.shift_px) == ("unguided", pooled[-1])
     knocked = stream(drifted(scene.photo, drift(-12, 3)), depth, align="auto").alignment
     assert knocked.shift_px == pytest.approx((-12, 3), abs=1)
+
+
+@pytest.mark.parametrize("grow", [cv2.erode, cv2.dilate])
+def test_a_fattened_or_eaten_skyline_is_no_misalignment(grow):
+    """With every edge facing one way, it looks like a shift."""
+    rows, columns = np.indices((288, WIDTH))
+    heap = rows > 150 + 25 * np.sin(columns / 23) + 15 * np.sin(columns / 9.7)
+    photo, depth = np.where(heap, 60, 200).astype(np.uint8), np.where(heap, 1, 2).astype(np.float32)
+    reading = Scene(photo, grow(depth, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (7, 7))))
+    result = depthlift.upsample(photo, reading.coarse(2), model="bicubic", align="auto")
+    assert result.alignment.status == "aligned"
+
+
+def test_a_settled_stream_still_notices_a_wrong_photo_at_once(scene):
+    stream = depthlift.load("bicubic").stream()
+    photos = [scene.photo] * 6 + [scene.photo * 0, drifted(scene.photo, drift(20, 10))]
+    statuses = [stream(photo, scene.coarse(), align="auto").alignment.status for photo in photos]
+    assert statuses == ["aligned"] * 6 + ["unguided", "corrected"]

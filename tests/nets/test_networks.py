@@ -12,18 +12,20 @@ from depthlift.runtime.torch_engine import TorchEngine
 from depthlift.runtime.torch_weights import save_network
 from depthlift.training.export import export_onnx
 from depthlift.training.optimiser import Optimisers
-from depthlift.training.recipe import Optimiser
+from depthlift.training.recipe import Optimiser, read_recipe
+from tests.helpers import ROOT
 
 LITE, TINY = C2pdSettings(extractor="lite"), MomnetSettings(width=64, iterations=2, blocks=2)
 MODELS = {
-    "lift": LiftSettings(),
-    "lift-bicubic": LiftSettings(bounded=False),
+    "lift": read_recipe(ROOT / "recipes" / "lift.toml").network,
+    "lift-bicubic": read_recipe(ROOT / "recipes" / "lift-bicubic-x8.toml").network,
     "c2pd": C2pdSettings(),
     "c2pd-lite": LITE,
     "momnet": MomnetSettings(),
     "momnet-t": TINY,
 }
 ABLATIONS = [
+    LiftSettings(),
     replace(LITE, operator="residual"),
     replace(LITE, length=5),
     *(replace(LITE, directions=choice) for choice in ("unshared", "horizontal", "vertical")),

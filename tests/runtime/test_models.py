@@ -61,6 +61,17 @@ def test_onnx_matches_pytorch_at_two_sizes(card, scale, scene):
         assert rmse(*(engine(inputs).depth for engine in engines)) < 1e-4
 
 
+@pytest.mark.parametrize(
+    "card", {card.name: card for card, _ in SHIPPED}.values(), ids=lambda card: card.name
+)
+def test_half_precision_agrees_to_a_thousandth_of_the_range(card, scene):
+    """The GPU's arithmetic, on the CPU."""
+    depth = resize_bicubic(scene.truth[:96, :128], (16, 12))
+    inputs = Inputs(scene.photo[:96, :128], depth, depth > 0, np.ones((1, 1)))
+    half, full = (TorchEngine(card.weights(8), "cpu", half)(inputs) for half in (True, False))
+    assert 0 < rmse(half.depth, full.depth) < 0.001 * np.ptp(depth)
+
+
 @every_shipped
 def test_beats_bicubic_through_the_one_interface(card, scale, scene):
     depth = resize_bicubic(scene.truth, (384 // scale, 288 // scale))

@@ -49,7 +49,8 @@ def loss_of(depth, known, **weights):
 
 
 @pytest.mark.parametrize(
-    ("term", "expected"), [("l1", 1.6), ("rmse", 1.6), ("gradient", 0.8), ("hessian", 0.2)]
+    ("term", "expected"),
+    [("l1", 1.6), ("rmse", 1.6), ("gradient", 0.8), ("hessian", 0.2), ("flying", 1.6 / 1.63)],
 )
 def test_each_term_counts_known_pixels_alone(term, expected):
     parabola = (1 + 0.1 * torch.arange(8.0) ** 2).expand(1, 1, 8, 8)

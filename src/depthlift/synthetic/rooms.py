@@ -61,7 +61,7 @@ def _room(dice: Dice, size: int, photos: Sequence[Tensor]) -> View:
     around = (dice.normal(3) * normal).sum(1) * 0.12 + dice.noise(size, 150) * 0.1
     ambient = (1 + around) * (1 - hidden * dice.uniform(0, 6))
     facing = (-rays.new_tensor(lamp.turn[:, 2])[:, None, None] * normal).sum(0)
-    facing = (facing + sum(gradient(bumps)).clamp(-0.003, 0.003) * (0.4 * size)).clamp(0, 1)
+    facing = (facing + torch.add(*gradient(bumps)).clamp(-0.003, 0.003) * (0.4 * size)).clamp(0, 1)
     shine = facing.pow(16) * lit * dice.uniform(0, 0.5) * dice.chance(0.4)
     light = ambient.lerp(1.6 * facing * lit, dice.uniform(0.1, 0.65))
     return View(colour * light + shine, hits.depth + bumps)
@@ -84,7 +84,7 @@ def _paint(
     dice: Dice, solids: Sequence[Solid], hits: Hits, surface: Tensor, photos: Sequence[Tensor]
 ) -> tuple[Tensor, Tensor]:
     """Colour (1, 3, size, size), and the folds of soft things in metres (1, 1, size, size)."""
-    sheets = []
+    sheets: list[Tensor] = []
     for _ in range(MATERIALS // 4):
         four = dice.part(4)
         texture = draw_texture(four, draw_colour(four), *four.axes(TEXTURE_SIDE), photos)

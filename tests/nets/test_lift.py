@@ -1,0 +1,79 @@
+import pytest
+import torch
+from msgspec.structs import replace
+
+from depthlift.core.architectures import LiftSettings
+from depthlift.nets.build import build_network
+from depthlift.nets.lift.matching import SHIFTS, match_locally
+from depthlift.nets.operators import back_project, resize, shrink_bicubic
+from depthlift.synthetic.dice import Dice
+from depthlift.training.symmetry import keep_symmetric, make_symmetric
+
+SYMMETRIC = LiftSettings(
+    widths=(16, 16, 32), encoder_blocks=(1, 0, 1), decoder_blocks=(1, 1),
+    working_ratio=4, matching_step=2, two_surfaces=True, symmetric=True,
+)  # fmt: skip
+VIEWS = [
+    lambda x, turns=turns, axes=axes: x.rot90(turns, (2, 3)).flip(axes)
+    for turns in range(4)
+    for axes in ([], [3])
+]
+
+
+def symmetric_network(shuffles):
+    torch.manual_seed(0)
+    network = build_network(replace(SYMMETRIC, shuffles=shuffles))
+    torch.nn.init.normal_(network.unet.head.weight, std=0.05)
+    make_symmetric(network)
+    depth = 1 + torch.rand(1, 1, 4, 4)
+    return network, (torch.rand(1, 3, 32, 32), depth, (depth > 0).float(), torch.ones(1, 1, 1, 1))
+
+
+@pytest.mark.parametrize("shuffles", [True, False])
+def test_a_symmetric_network_turns_with_its_input(shuffles):
+    network, inputs = symmetric_network(shuffles)
+    for view in VIEWS:
+        torch.testing.assert_close(network(*map(view, inputs)).depth, view(network(*inputs).depth))
+
+
+@pytest.mark.parametrize("shuffles", [True, False])
+def test_one_crop_teaches_what_its_eight_views_would(shuffles):
+    network, inputs = symmetric_network(shuffles)
+    truth = 1 + torch.rand(1, 1, 32, 32)
+
+    def gradients(views):
+        network.zero_grad()
+        for view in views:
+            error = network(*map(view, inputs)).depth - view(truth)
+            (error.square().mean() / len(views)).backward()
+        return [parameter.grad.clone() for parameter in network.parameters()]
+
+    of_all_views = gradients(VIEWS)
+    keep_symmetric(network)
+    torch.testing.assert_close(gradients(VIEWS[:1]), of_all_views, atol=1e-6, rtol=1e-3)
+
+
+@pytest.mark.parametrize("shift", SHIFTS)
+def test_each_order_matches_best_at_the_planted_shift(shift):
+    shape = Dice(0, 1).noise(96, 4)
+    likeness = shape.roll((2 * int(shift.imag), 2 * int(shift.real)), (2, 3))
+    matches = match_locally(likeness, shape, 2, 8).mean((0, 2, 3)).view(3, -1)
+    assert matches.argmax(1).tolist() == [SHIFTS.index(shift)] * 3
+
+
+def test_back_projection_approaches_the_input_where_that_is_valid():
+    coarse = Dice(0, 1).noise(12, 2)
+    sharp = resize(coarse, (96, 96))
+    misfits = [
+        (shrink_bicubic(x, (12, 12)) - coarse).abs().mean()
+        for x in (sharp, back_project(sharp, coarse, torch.ones_like(coarse)))
+    ]
+    assert misfits[1] < misfits[0] / 2
+    assert torch.equal(back_project(sharp, coarse, torch.zeros_like(coarse)), sharp)
+
+
+def test_settings_that_cannot_be_built_are_refused():
+    with pytest.raises(ValueError, match="divide by 16"):
+        LiftSettings(widths=(24, 48, 64, 96), symmetric=True)
+    with pytest.raises(ValueError, match="matching needs"):
+        LiftSettings((16, 16), (1, 1), (1,), matching_step=2)
