@@ -10,6 +10,7 @@ from depthlift.core.options import Kind, Options
 from depthlift.io.frames import Shot, Source, read_frame
 from depthlift.pipeline.one_frame import lift_frame
 from depthlift.pipeline.result import Result
+from depthlift.pipeline.steadier import Steadier
 from depthlift.runtime.model import Model
 
 # Frames between two searches for the misalignment: about three a second, at video rate.
@@ -19,10 +20,12 @@ PATIENCE = 9
 class Stream:
     """Frames from one pair of cameras. The estimate of their misalignment pools all of them."""
 
-    def __init__(self, model: Model, calibration: str | PathLike[str] | None) -> None:
+    def __init__(self, model: Model, calibration: str | PathLike[str] | None, steady: bool) -> None:
         self._model = model
         self._calibration = None if calibration is None else Path(calibration)
         self._tracker = Tracker(patience=PATIENCE)
+        # The baseline and the papers' networks get their input as it is.
+        self._steadier = Steadier() if steady and model.card.self_aligns else None
 
     def __call__(
         self,
@@ -34,7 +37,10 @@ class Stream:
     ) -> Result:
         """The next frame. The arguments are those of a `Lifter`."""
         shot, chosen = Shot(photo, depth, valid, confidence, self._calibration), Options(**options)
-        result = lift_frame(self._model, read_frame(shot, chosen), chosen, self._tracker)
+        frame = read_frame(shot, chosen)
+        if self._steadier:
+            frame = replace(frame, depth=self._steadier(frame.depth))
+        result = lift_frame(self._model, frame, chosen, self._tracker)
         return replace(result, inputs=shot.paths)
 
 
@@ -71,9 +77,12 @@ class Lifter:
         stream = self.stream(calibration)
         return stream(photo, depth, valid, confidence, depth_unit=depth_unit, kind=kind, **options)
 
-    def stream(self, calibration: str | PathLike[str] | None = None) -> Stream:
-        """For a live camera or a recording: call it with each frame in turn."""
-        return Stream(self._model, calibration)
+    def stream(self, calibration: str | PathLike[str] | None = None, steady: bool = True) -> Stream:
+        """For a live camera or a recording: call it with each frame in turn.
+
+        With `steady`, the `lift` models average the depth over time while the view is still.
+        """
+        return Stream(self._model, calibration, steady)
 
 
 def load(model: str | PathLike[str] = "lift", device: str = "cpu") -> Lifter:

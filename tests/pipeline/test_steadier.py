@@ -1,0 +1,34 @@
+import numpy as np
+import pytest
+
+from depthlift.evaluation.reliability import flicker
+from depthlift.pipeline.steadier import Steadier
+
+
+def noisy(depth, seed):
+    return (depth * np.random.default_rng(seed).normal(1, 0.004, depth.shape)).astype(np.float32)
+
+
+def test_a_still_scene_flickers_less_than_its_input(lift, scene):
+    readings = [noisy(scene.coarse(), seed) for seed in range(6)]
+    streams = lift.stream(), lift.stream(steady=False)
+    steady, plain = ([stream(scene.photo, r).depth for r in readings] for stream in streams)
+    assert flicker(steady) < min(flicker(readings), 0.7 * flicker(plain))
+    assert np.array_equal(plain[-1], lift(scene.photo, readings[-1]).depth)
+
+
+@pytest.mark.parametrize("speed", [0.0003, 0.001, 0.003, 0.02])
+def test_a_wall_that_comes_closer_is_not_held_back(speed):
+    steady = Steadier()
+    for step in range(20):
+        depth = noisy(np.full((40, 40), 2 * (1 - speed) ** step), step)
+        assert abs(np.mean(steady(depth) / depth) - 1) < 0.0012
+
+
+def test_what_moves_and_what_is_a_hole_leave_no_trace():
+    steady, first, second = Steadier(), *np.full((2, 40, 40), 2, np.float32)
+    first[5:10, 5:10], second[5:10, 8:13] = 1, 1
+    first[20, 20] = second[30, 30] = 0
+    steady(first)
+    assert np.array_equal(steady(second), second)
+    assert np.array_equal(steady(second[:20]), second[:20])
