@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import depthlift
+from depthlift.runtime.cards import find_weights
+from depthlift.runtime.torch_weights import load_network
 
 V1 = Path(__file__).with_name("v1")
 
@@ -27,3 +29,15 @@ def test_a_checkpoint_resumes_under_its_recipe(cli, tmp_path):
     assert "step" not in cli("train", V1 / "recipe.toml", "-o", tmp_path).split()
     (tmp_path / "longer.toml").write_text(f"extends = '{V1 / 'recipe.toml'}'\nbudget.steps = 6")
     assert "step 6:" in cli("train", tmp_path / "longer.toml", "-o", tmp_path)
+
+
+def test_a_fine_tuning_run_resumes_after_its_parent_is_replaced(cli, tmp_path):
+    parent, recipe = shutil.copy(V1 / "model.onnx", tmp_path), tmp_path / "tune.toml"
+    text = f"extends = '{V1 / 'recipe.toml'}'\nstart_from = '{parent}'\nbudget.steps = "
+    for steps in 2, 3:
+        recipe.write_text(f"{text}{steps}")
+        assert f"step {steps}:" in cli("train", recipe, "-o", tmp_path / "run")
+        shutil.copy(find_weights("lift"), parent)
+    _, header = load_network(tmp_path / "run" / "model.safetensors")
+    _, original = load_network(V1 / "model.onnx")
+    assert (header.network, header.steps) == (original.network, original.steps + 3)

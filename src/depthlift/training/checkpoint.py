@@ -30,18 +30,22 @@ def save_checkpoint(
     write_tensors(tensors, {STATE_KEY: msgspec.json.encode(state).decode()}, path)
 
 
-def resume(path: Path, recipe: Recipe, network: nn.Module, optimisers: Optimisers) -> RunState:
-    """Restores the checkpoint, if there is one. Only the budget may have changed since."""
+def read_state(path: Path, recipe: Recipe) -> RunState:
+    """How far the run has come. Only the budget may have changed since."""
     if not path.exists():
         return RunState(recipe=recipe)
     with reading(path, "the checkpoint", RecipeError):
-        tensors, metadata = read_tensors(path)
-        state = msgspec.json.decode(metadata[STATE_KEY], type=RunState)
-        if msgspec.structs.replace(state.recipe, budget=recipe.budget) != recipe:
-            raise RecipeError(f"{path.parent} holds a run of another recipe: choose another folder")
+        state = msgspec.json.decode(read_tensors(path)[1][STATE_KEY], type=RunState)
+    if msgspec.structs.replace(state.recipe, budget=recipe.budget) != recipe:
+        raise RecipeError(f"{path.parent} holds a run of another recipe: choose another folder")
+    return msgspec.structs.replace(state, recipe=recipe)
+
+
+def restore(path: Path, network: nn.Module, optimisers: Optimisers) -> None:
+    with reading(path, "the checkpoint", RecipeError):
+        tensors, _ = read_tensors(path)
         network.load_state_dict(_section(tensors, "network/"))
         optimisers.restore(_section(tensors, "optimiser/"))
-    return msgspec.structs.replace(state, recipe=recipe)
 
 
 def _section(tensors: dict[str, Tensor], prefix: str) -> dict[str, Tensor]:

@@ -15,10 +15,10 @@ from torch.utils.tensorboard import SummaryWriter
 
 from depthlift.core.errors import RecipeError
 from depthlift.jobs.workers import ahead
-from depthlift.runtime.torch_weights import save_network
+from depthlift.runtime.torch_weights import load_network, save_network
 from depthlift.synthetic.dice import Dice
 from depthlift.training.batches import Batch, draw_batch
-from depthlift.training.checkpoint import RunState, resume, save_checkpoint
+from depthlift.training.checkpoint import RunState, read_state, restore, save_checkpoint
 from depthlift.training.losses import training_loss
 from depthlift.training.optimiser import Optimisers
 from depthlift.training.recipe import Recipe
@@ -53,11 +53,15 @@ class Run:
         self._sources = open_sources(
             recipe.data, recipe.data.train, data_root, (recipe.seed, worker.rank), worker.device
         )
+        self._state = read_state(folder / CHECKPOINT, recipe)
         self._network, self._header = starting_point(recipe, self._sources)
+        if self._state.steps and (folder / WEIGHTS).exists():
+            self._keep_own_network()
         self._network.to(worker.device).train()
         keep_symmetric(self._network)
         self._optimisers = Optimisers(self._network, recipe.optimiser)
-        self._state = resume(folder / CHECKPOINT, recipe, self._network, self._optimisers)
+        if self._state.steps:
+            restore(folder / CHECKPOINT, self._network, self._optimisers)
         self._validation = Validation(recipe.data, data_root, worker.device)
 
     def steps(self) -> Iterator[Report]:
@@ -83,6 +87,16 @@ class Run:
                     scores = self._checkpoint(state, torch.stack(losses).mean().item())
                 losses = []
             yield Report(steps, min(spent, 1), scores)
+
+    def _keep_own_network(self) -> None:
+        """The model that the run started from may since have been given another network."""
+        network, header = load_network(self._folder / WEIGHTS)
+        if header.network != self._header.network:
+            steps, minutes = self._state.steps, self._state.seconds / 60
+            self._network = network
+            self._header = replace(
+                header, steps=header.steps - steps, minutes=header.minutes - minutes
+            )
 
     def _batches(self, first_step: int) -> Iterator[Batch]:
         """Drawn on a thread of their own, while the network learns from earlier ones."""
