@@ -11,16 +11,21 @@ from depthlift.runtime.cards import find_weights
 from depthlift.runtime.torch_weights import load_network
 
 V1 = Path(__file__).with_name("v1")
+PHOTO = (np.indices((48, 64)).sum(0) // 9 % 2 * 200).astype(np.uint8)
+DIAGONALS = np.indices((12, 16)).sum(0)
 
 
 @pytest.mark.parametrize("weights", ["model.safetensors", "model.onnx"])
-def test_weights_and_calibration_give_what_they_gave(weights):
-    photo = (np.indices((48, 64)).sum(0) // 9 % 2 * 200).astype(np.uint8)
-    depth = 1.0 + (np.indices((12, 16)).sum(0) // 5 % 2)
-    options = {"calibration": V1 / "calibration.json", "align": "off", "fill": "all"}
-    result = depthlift.upsample(photo, depth, model=V1 / weights, **options)
-    assert result.depth[20, 20:44:4] == pytest.approx(
-        [1.6453, 1.1034, 0.9933, 0.9934, 0.9934, 1.131], abs=1e-3
+def test_weights_give_what_they_gave(weights):
+    result = depthlift.upsample(PHOTO, 1.0 + DIAGONALS // 5 % 2, model=V1 / weights, align="off")
+    assert result.depth[20, 20:44:4] == pytest.approx([1.6693, 1.1324, 1, 1, 1, 1.4445], abs=1e-3)
+
+
+def test_a_calibration_puts_a_slope_where_it_put_it():
+    options = {"model": "bicubic", "calibration": V1 / "calibration.json", "fill": "all"}
+    result = depthlift.upsample(PHOTO, 1 + DIAGONALS / 20, **options)
+    assert result.depth[20, 20:40:4] == pytest.approx(
+        [1.4673, 1.5133, 1.5596, 1.6061, 1.6516], abs=3e-3
     )
 
 

@@ -10,8 +10,8 @@ import numpy as np
 from depthlift.core.correction import pixel_grid
 from depthlift.core.resample import Size, as_pairs, sample, size_of
 
-# Neighbours whose moves differ by this many pixels lie on two surfaces.
-TORN = 1.5
+# Moves, in pixels, that differ by less than the first are one surface's; by the second, two.
+SAME_MOVE, TORN = 0.4, 1.5
 NOTHING = np.iinfo(np.int64).max
 
 
@@ -27,13 +27,15 @@ def splat(
     moves = (pixels - pixel_grid(size_of(farness))).astype(np.complex64, copy=False)
     around, within = _nearest_sources(pixels, farness, _hanging(moves) | _hanging(moves.T).T, size)
     guess, fallback = (moves.take(key.astype(np.int32), mode="clip") for key in (around, within))
-    move = sample(as_pairs(moves), targets - guess, cv2.INTER_NEAREST, cv2.BORDER_REPLICATE)
+    move = sample(as_pairs(moves), targets - guess, border=cv2.BORDER_REPLICATE)
     move = move.view(np.complex64)[..., 0]
-    # A surface that lands nearby closes cracks, but must not reach past its own outline.
-    covers = (around != NOTHING) & (np.abs(move - guess) < TORN)
-    sources = targets - np.where(covers, move, fallback)
+    # A surface that lands nearby closes cracks, but must not reach across a tear.
+    whole = (around != NOTHING) & (np.abs(move - guess) < SAME_MOVE)
+    sources = targets - np.where(whole, move, fallback)
+    # Beside a tear, whole pixels are read, so that its two sides do not blend.
+    np.rint(sources, out=sources, where=~whole)
     # 0 beyond the source, 1 in its holes, 2 on its readings.
-    found = sample(valid + np.uint8(1), sources, cv2.INTER_NEAREST) * (covers | (within != NOTHING))
+    found = sample(valid + np.uint8(1), sources, cv2.INTER_NEAREST) * (whole | (within != NOTHING))
     drawn = sample(farness, sources, border=cv2.BORDER_REPLICATE)
     return np.where(found == 2, drawn, 0), found == 2, found > 0
 
