@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 import depthlift
+from depthlift.align.splat import splat
 from depthlift.core.camera import Calibration, Camera
 from depthlift.core.correction import pixel_grid
 from depthlift.io.calibrations.files import write_calibration
@@ -81,3 +82,10 @@ def test_the_depth_frame_keeps_the_depth_cameras_view(register):
 def test_a_calibration_needs_metres(register, options, cause):
     with pytest.raises(depthlift.DepthliftError, match=cause):
         register(SIDE_BY_SIDE, box_before_wall().astype(np.uint8), **options)
+
+
+@pytest.mark.parametrize("stretch", [0.5, 1.3, 1.9])
+def test_a_stretched_surface_has_no_cracks(stretch):
+    depth, size = np.ones((40, 40), np.float32), (int(38 * stretch),) * 2
+    _, valid, seen = splat(pixel_grid((40, 40)) * stretch, depth, depth > 0, size)
+    assert valid.all() and seen.all()

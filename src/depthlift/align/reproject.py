@@ -15,16 +15,16 @@ OUTLINE_MARGIN = 3
 def depth_to_photo(
     rig: Rig, depth: np.ndarray, valid: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Depth as the photo's camera sees it, its validity, and what the depth camera could see.
+    """Depth as the photo's camera sees it, its validity, and where it may be filled.
 
     Near surfaces hide far ones; what they hid from the depth camera is a hole.
     """
     size = rig.grid_size(size_of(depth))
     places, moved = rig.map_to_photo(fill_from_nearest(depth, valid))
-    farness, landed, seen = splat(
+    farness, landed, fillable = splat(
         to_pixels(places, size), moved * -rig.unit.toward_camera, valid, size
     )
-    return farness * -rig.unit.toward_camera, landed, seen
+    return farness * -rig.unit.toward_camera, landed, fillable
 
 
 def photo_to_depth(rig: Rig, photo: np.ndarray, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

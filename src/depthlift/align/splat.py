@@ -8,10 +8,13 @@ import cv2
 import numpy as np
 
 from depthlift.core.correction import pixel_grid
+from depthlift.core.holes import large_holes
 from depthlift.core.resample import Size, as_pairs, sample, size_of
 
-# Moves, in pixels, that differ by less than the first are one surface's; by the second, two.
-SAME_MOVE, TORN = 0.4, 1.5
+# Neighbours are torn apart if they differ by this share of depth, and by this many pixels' move.
+SAME_SURFACE, TORN = 0.03, 0.5
+# What is torn from both its neighbours hangs between two surfaces, if it lands this far from both.
+HANGING = 2.0
 NOTHING = np.iinfo(np.int64).max
 
 
@@ -20,24 +23,36 @@ def splat(
 ) -> tuple[np.ndarray, ...]:
     """Draws `farness` (h, w) at the complex `pixels` of a map of `size`.
 
-    Returns that map, where it is valid, and where anything was drawn. Pixels that are not valid
-    hide what is behind them, and leave a hole.
+    Returns that map, where it is valid, and where it is valid or may be filled. Pixels that are
+    not valid hide what is behind them, and leave a hole.
     """
     farness, targets = farness.astype(np.float32, copy=False), pixel_grid(size)
     moves = (pixels - pixel_grid(size_of(farness))).astype(np.complex64, copy=False)
-    around, within = _nearest_sources(pixels, farness, _hanging(moves) | _hanging(moves.T).T, size)
+    torn, hanging = (
+        a | b.T for a, b in zip(_tears(moves, farness), _tears(moves.T, farness.T), strict=True)
+    )
+    around, within = _nearest_sources(pixels, farness, hanging, size)
     guess, fallback = (moves.take(key.astype(np.int32), mode="clip") for key in (around, within))
     move = sample(as_pairs(moves), targets - guess, border=cv2.BORDER_REPLICATE)
     move = move.view(np.complex64)[..., 0]
     # A surface that lands nearby closes cracks, but must not reach across a tear.
-    whole = (around != NOTHING) & (np.abs(move - guess) < SAME_MOVE)
+    beside_tear = sample(torn.view(np.uint8), targets - guess, cv2.INTER_NEAREST).view(bool)
+    whole = (around != NOTHING) & ~beside_tear
     sources = targets - np.where(whole, move, fallback)
     # Beside a tear, whole pixels are read, so that its two sides do not blend.
     np.rint(sources, out=sources, where=~whole)
-    # 0 beyond the source, 1 in its holes, 2 on its readings.
-    found = sample(valid + np.uint8(1), sources, cv2.INTER_NEAREST) * (whole | (within != NOTHING))
+    # 0 beyond the source and in its large holes, 1 in its small ones, 2 on its readings.
+    kinds = np.add(valid, ~large_holes(valid), dtype=np.uint8)
+    found = sample(kinds, sources, cv2.INTER_NEAREST) * (whole | (within != NOTHING))
     drawn = sample(farness, sources, border=cv2.BORDER_REPLICATE)
-    return np.where(found == 2, drawn, 0), found == 2, found > 0
+    return np.where(found == 2, drawn, 0), found == 2, _without_cracks(found > 0)
+
+
+def _without_cracks(mask: np.ndarray) -> np.ndarray:
+    """Closes gaps of one pixel."""
+    square = np.ones((2, 2), np.uint8)
+    grown = cv2.dilate(np.pad(mask, 1).view(np.uint8), square, anchor=(0, 0))
+    return cv2.erode(grown, square, anchor=(1, 1))[1:-1, 1:-1].view(bool)
 
 
 def _nearest_sources(
@@ -60,7 +75,9 @@ def _nearest_sources(
     return np.minimum(rows[:-2], rows[1:-1]), centres[1:-1, 1:-1]
 
 
-def _hanging(moves: np.ndarray) -> np.ndarray:
-    """The pixels that are torn from both their neighbours in a row: they lie on no surface."""
-    tears = np.pad(np.abs(np.diff(moves)) > TORN, ((0, 0), (1, 1)))
-    return tears[:, :-1] & tears[:, 1:]
+def _tears(moves: np.ndarray, farness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Along the rows: the pixels beside a tear, and those that hang."""
+    apart = np.abs(np.diff(farness)) > SAME_SURFACE * np.abs(farness[:, 1:])
+    gaps = np.pad(np.abs(np.diff(moves)) * apart, ((0, 0), (1, 1)))
+    left, right = gaps[:, :-1], gaps[:, 1:]
+    return np.maximum(left, right) > TORN, np.minimum(left, right) > HANGING

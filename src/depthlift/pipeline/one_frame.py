@@ -9,7 +9,6 @@ from depthlift.align.rig import Rig
 from depthlift.align.tracker import Tracker
 from depthlift.align.viewpoint import viewpoint
 from depthlift.core.frame import Frame
-from depthlift.core.holes import large_holes
 from depthlift.core.options import Fill, Options
 from depthlift.core.resample import Size, resize_mask, size_of
 from depthlift.pipeline.confidence import confidence_from_relief
@@ -83,7 +82,7 @@ def _valid_and_filled(view: View, fill: Fill, size: Size) -> tuple[np.ndarray, n
         case "none":
             kept = measured
         case "small":
-            kept = view.seen & ~large_holes(measured | ~view.seen)
+            kept = view.fillable
         case "all":
             kept = np.ones_like(measured)
     return resize_mask(kept, size), resize_mask(kept & ~measured, size)
