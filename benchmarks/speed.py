@@ -39,7 +39,7 @@ CASES = {
     "lift-fast": ["", "align off", "sequence"],
 }
 # The frames of a capture, by the photo's width.
-CAPTURES = {640: 60, 1920: 30}
+CAPTURES = {640: 200, 1920: 80}
 
 
 def repeats(sizes):

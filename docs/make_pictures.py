@@ -1,9 +1,12 @@
-"""Draws the pictures in docs/pictures, from scikit-image's Motorcycle stereo pair."""
+"""Draws the pictures in docs/pictures, from scikit-image's Motorcycle pair and the example."""
 
+import shutil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import torch
+from playwright.sync_api import sync_playwright
 from skimage.data import stereo_motorcycle
 
 import depthlift
@@ -37,3 +40,13 @@ def orders(picture, plane):
 
 rows = orders(photo, photo.mean(2)), orders(colourise(metres, *span), metres)
 write_photo(PICTURES / "orders.jpg", np.vstack(rows))
+
+with sync_playwright() as playwright, TemporaryDirectory() as folder:
+    examples, file = PICTURES.parents[1] / "examples", Path(folder, "result.html")
+    depthlift.upsample(examples / "photo.jpg", examples / "depth.png").save(file)
+    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    page = browser.new_page(viewport={"width": 900, "height": 640})
+    page.goto(file.as_uri())
+    page.wait_for_selector("[data-drawn]")
+    page.mouse.move(500, 300)
+    page.screenshot(path=PICTURES / "page.jpg", quality=88)

@@ -1,19 +1,13 @@
-"""Writes the example beside this file: a generated scene, and a simulated sensor's reading."""
+"""Writes the example beside this file: a generated room, as a simulated phone LiDAR reads it."""
 
 from pathlib import Path
 
 import numpy as np
-import torch
 from PIL import Image
 
-from depthlift.synthetic.arrays import scene_arrays
-from depthlift.synthetic.dice import Dice
-from depthlift.synthetic.sensor import simulate_sensor
+from depthlift.synthetic.suite import reading
 
-SIDE, RATIO = 480, 7.5
-
-photo, truth = scene_arrays(1, (SIDE, SIDE))
-reading = simulate_sensor(Dice(1, 1), torch.from_numpy(truth)[None, None], round(SIDE / RATIO))
+photo, metres, _ = reading("phone LiDAR", room=7, seed=1)
 here = Path(__file__).parent
 Image.fromarray(photo).save(here / "photo.jpg", quality=92)
-Image.fromarray(np.rint(reading[0, 0].numpy() * 1000).astype(np.uint16)).save(here / "depth.png")
+Image.fromarray(np.rint(metres * 1000).astype(np.uint16)).save(here / "depth.png")

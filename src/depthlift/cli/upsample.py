@@ -51,13 +51,13 @@ def upsample(
         voxel: The spacing of a merged point cloud, in metres.
         cluster: The address of a Dask scheduler to compute on.
     """
-    from depthlift.cli.upsample_capture import upsample_capture
-    from depthlift.cli.upsample_frame import upsample_frame
     from depthlift.io.frames import Shot
     from depthlift.io.pairing import is_many
 
     extras = {"confidence": save_confidence, "filled": save_filled, "preview": preview}
     if depth is not None and not (is_many(source) or is_many(depth)):
+        from depthlift.cli.upsample_frame import upsample_frame
+
         shot = Shot(source, depth, valid, confidence, calibration)
         upsample_frame(shot, {"depth": output, **extras}, model, device, options)
     elif valid or confidence or any(extras.values()):
@@ -65,6 +65,8 @@ def upsample(
             "--valid, --confidence, --preview and the --save options are for one frame"
         )
     else:
+        from depthlift.cli.upsample_capture import upsample_capture
+
         upsample_capture(
             source, depth, calibration, output, model, device, options, format, voxel, cluster
         )

@@ -12,7 +12,7 @@ from depthlift.core.units import unit_name
 from depthlift.io.captures.layouts import open_capture
 from depthlift.io.manifests import write_manifests
 from depthlift.io.writers import MAP_SUFFIXES
-from depthlift.jobs.cloud import write_cloud
+from depthlift.jobs.cloud import check_mergeable, write_cloud
 from depthlift.jobs.folder import JobFolder, Record
 from depthlift.jobs.job import Job
 from depthlift.jobs.reading import Reader
@@ -37,8 +37,8 @@ def upsample_capture(
         root = Path(cleanup.enter_context(TemporaryDirectory())) if merged else output
         folder = JobFolder(root, f".{format}", filter(None, (source, depths)))
         reader, total = Reader(capture, options, calibration), len(capture.shots)
-        if merged and total > 1 and all(frame.pose is None for frame in reader.sample(12)):
-            raise InputError(f"{source} has no poses to merge its frames by: name a folder instead")
+        if merged:
+            check_mergeable(reader, source)
         job = Job(reader, folder, model, device, options)
         print(f"{capture.app}, {total} frame{'s' * (total > 1)}")
         if job.alignment:

@@ -5,11 +5,20 @@ from pathlib import Path
 
 import numpy as np
 
-from depthlift.core.errors import OutputError
+from depthlift.core.errors import InputError, OutputError
 from depthlift.io.clouds import merge, points_of, write_ply
 from depthlift.io.manifests import View
 from depthlift.io.maps import read_map
 from depthlift.io.photos import read_photo
+from depthlift.jobs.job import SURVEYED_FRAMES
+from depthlift.jobs.reading import Reader
+
+
+def check_mergeable(reader: Reader, source: Path) -> None:
+    """Refuses before the work, not after it."""
+    frames = reader.sample(SURVEYED_FRAMES)
+    if len(reader.capture.shots) > 1 and all(frame.pose is None for frame in frames):
+        raise InputError(f"{source} has no poses to merge its frames by: name a folder instead")
 
 
 def write_cloud(

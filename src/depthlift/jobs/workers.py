@@ -19,6 +19,8 @@ Item = TypeVar("Item")
 Product = TypeVar("Product")
 
 CONNECT_SECONDS = 10
+# Half of a frame's work runs on one core, so two frames at once keep more cores busy.
+LOCAL_WORKERS = 2
 
 cached_model = lru_cache(maxsize=1)(Model)
 
@@ -32,8 +34,8 @@ def compute(model: str, device: str, options: Options, frame: Frame) -> Result:
 def open_workers(cluster: str | None) -> Iterator[tuple[Executor, int]]:
     """An executor, and how many frames to keep in flight on it."""
     if cluster is None:
-        with ThreadPoolExecutor(1) as executor:
-            yield executor, 2
+        with ThreadPoolExecutor(LOCAL_WORKERS) as executor:
+            yield executor, LOCAL_WORKERS + 1
         return
     with needs_extra("cluster", "--cluster"):
         from distributed import Client

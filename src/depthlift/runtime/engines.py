@@ -59,6 +59,8 @@ class OnnxEngine:
         options.intra_op_num_threads = cv2.getNumThreads()
         # The pattern is a second buffer, as large as the first, and gains nothing measurable.
         options.enable_mem_pattern = False
+        # Idle threads would go on spinning after a run, in the way of reading and writing.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
         with reading(path, "the weights", ModelError):
             self._session = onnxruntime.InferenceSession(
                 os.fspath(path), options, providers=["CPUExecutionProvider"]
