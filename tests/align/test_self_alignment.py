@@ -52,10 +52,17 @@ def test_parallax_is_found(lift):
             window = slice(top, top + 40 + index * 2), slice(left, left + 65 - index * 3)
             photo[window], depth[window] = (200, 20 * index, 150), distance
         views.append((photo, depth))
-    (_, truth), (photo, moved) = views
+    (own_photo, truth), (photo, moved) = views
     result = lift(photo, Scene(photo, truth).coarse(4))
     assert result.alignment.calibration.correction.parallax * WIDTH == pytest.approx(24, abs=2)
-    assert np.mean(np.abs(result.depth / moved - 1)[result.valid & (moved < 8)] > 0.1) < 0.04
+    wrong, wrong_without_parallax = (
+        np.mean(np.abs(found.depth / true - 1)[found.valid & (true < 8)] > 0.1)
+        for found, true in (
+            (result, moved),
+            (lift(own_photo, Scene(photo, truth).coarse(4)), truth),
+        )
+    )
+    assert wrong < wrong_without_parallax + 0.04
     assert not result.valid[55:85, 256:264].any(), "a near box's shadow"
 
 

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from depthlift.core.architectures import LiftSettings
 from depthlift.nets.build import build_network
 from depthlift.nets.lift.matching import SHIFTS, match_locally
+from depthlift.nets.lift.steepening import steepen
 from depthlift.nets.operators import back_project, resize, shrink_bicubic
 from depthlift.synthetic.dice import Dice
 from depthlift.training.symmetry import keep_symmetric, make_symmetric
@@ -70,6 +71,15 @@ def test_back_projection_approaches_the_input_where_that_is_valid():
     ]
     assert misfits[1] < misfits[0] / 2
     assert torch.equal(back_project(sharp, coarse, torch.zeros_like(coarse)), sharp)
+
+
+def test_steepening_narrows_a_step_and_leaves_a_slope():
+    step, slope = torch.tensor([[1, 1, 1, 1.5, 2, 2, 2], [1, 1.2, 1.4, 1.6, 1.8, 2, 2.2]])
+    for row, change in (step, [0, -0.0306, 0.0306, 0]), (slope, [0, 0, 0, 0]):
+        small = row.expand(1, 1, 3, 7)
+        sharp = resize(small, (6, 14))
+        moved = (steepen(sharp, small) - sharp)[0, 0, 2, [3, 6, 7, 10]]
+        assert moved.tolist() == pytest.approx(change, abs=0.001)
 
 
 def test_settings_that_cannot_be_built_are_refused():

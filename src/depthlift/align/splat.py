@@ -14,7 +14,7 @@ from depthlift.core.resample import Size, as_pairs, sample, size_of
 # Neighbours are torn apart if they differ by this share of depth, and by this many pixels' move.
 SAME_SURFACE, TORN = 0.03, 0.5
 # What is torn from both its neighbours hangs between two surfaces, if it lands this far from both.
-HANGING = 2.0
+HANGING = 1.0
 NOTHING = np.iinfo(np.int64).max
 
 

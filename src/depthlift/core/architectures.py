@@ -22,8 +22,8 @@ class _Architecture(Settings, frozen=True, tag_field="kind"):
     # Of the photo and of the depth map, for a network that cannot be tiled.
     max_pixels: ClassVar[tuple[int, int]] = (4_000_000, 4_000_000)
 
-    def stretch(self, ratio: float) -> float:
-        """How many times `ratio` can be exceeded with no change in what the network sees."""
+    def shrink(self, ratio: float) -> float:
+        """How many times smaller than the photo the network works, at this ratio."""
         return 1
 
 
@@ -47,6 +47,7 @@ class LiftSettings(_Architecture, frozen=True, tag="lift"):
     shuffles: bool = True
     matching_step: Literal[0, 2, 4] = 0
     two_surfaces: bool = False
+    steepens: bool = False
     back_projects: bool = False
     symmetric: bool = False
 
@@ -60,8 +61,8 @@ class LiftSettings(_Architecture, frozen=True, tag="lift"):
         if self.symmetric and any(width % SYMMETRIC_GROUP for width in self.widths):
             raise ValueError(f"a symmetric network's widths must divide by {SYMMETRIC_GROUP}")
 
-    def stretch(self, ratio: float) -> float:
-        return 2 if self.working_ratio and ratio >= self.working_ratio * self.reduction else 1
+    def shrink(self, ratio: float) -> float:
+        return max(self.reduction, ratio / (self.working_ratio or math.inf))
 
 
 class C2pdSettings(_Architecture, frozen=True, tag="c2pd"):

@@ -25,10 +25,13 @@ def estimate(model: Model, inputs: Inputs) -> Estimate:
     header = engine.header
     if header is None:
         return engine(inputs)
-    run = partial(_run, engine, header.network)
+    network = header.network
+    run = partial(_run, engine, network)
     low, high = header.min_ratio, header.max_ratio
-    slack = header.network.ratio_slack
-    if low / slack < ratio < high * max(slack, header.network.stretch(high)):
+    slack = network.ratio_slack
+    # Past its working ratio a network sees the same input, and only its output is enlarged more.
+    stretches = network.shrink(MAX_CONVERSION * high) == MAX_CONVERSION * network.shrink(high)
+    if low / slack < ratio < high * max(slack, MAX_CONVERSION if stretches else 1):
         return run(inputs)
 
     if ratio > high and low <= 2 <= high:
@@ -48,7 +51,7 @@ def estimate(model: Model, inputs: Inputs) -> Estimate:
 
 def _run(engine: Engine, network: Architecture, inputs: Inputs) -> Estimate:
     if network.tileable:
-        return run_tiled(engine, inputs)
+        return run_tiled(engine, inputs, network.shrink(len(inputs.photo) / len(inputs.depth)))
     if min(inputs.depth.shape) < MIN_SIDE:
         raise ModelError(f"this model needs a depth map of at least {MIN_SIDE} pixels a side")
     for what, image, limit in zip(("photo", "depth map"), inputs, network.max_pixels, strict=False):

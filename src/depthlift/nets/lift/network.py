@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from depthlift.core.architectures import MATCH_LEVEL, LiftSettings
 from depthlift.nets.lift.matching import MATCH_CHANNELS, match_locally
+from depthlift.nets.lift.steepening import steepen
 from depthlift.nets.normalise import depth_bounds, depth_likeness, depth_statistics, normalise_photo
 from depthlift.nets.operators import (
     Prediction,
@@ -47,11 +48,11 @@ class Lift(nn.Module):
         unit = magnitude(depth)
         depth = depth / unit
         maps = self._predict(self._working_photo(photo, depth.shape[-2:]), depth, valid, trust)
-        logit, sharp, *others = (resize(plane, size) for plane in maps)
-        if others:
-            # Both surfaces are smooth, so the edge between them is sharp at any size.
-            step, side = others
-            sharp = sharp + step * side.sigmoid()
+        logit, *enlarged = (resize(plane, size) for plane in maps)
+        sharp = _chosen(*enlarged)
+        # Training would only learn to undo it, for the sake of the RMSE.
+        if self.settings.steepens and not self.training:
+            sharp = steepen(sharp, _chosen(*maps[1:]))
         if self.settings.back_projects:
             sharp = back_project(sharp, depth, valid)
         return Prediction(unit * sharp, logit)
@@ -102,3 +103,10 @@ class Lift(nn.Module):
         if choice:
             maps += [surfaces[1] - surfaces[0], 2 * choice[1]]
         return [plane[..., :height, :width] for plane in maps]
+
+
+def _chosen(surface: Tensor, *other: Tensor) -> Tensor:
+    if not other:
+        return surface
+    step, side = other
+    return surface + step * side.sigmoid()

@@ -1,0 +1,22 @@
+"""Pushing pixels that lie within a step toward its nearer end, so that fewer of them fly."""
+
+import torch.nn.functional as F
+from torch import Tensor
+
+from depthlift.nets.operators import resize
+
+# Steps count from this share of the depth, and fully from twice that.
+STEP = 0.03
+
+
+def steepen(sharp: Tensor, small: Tensor) -> Tensor:
+    """`small` is `sharp` (N, 1, H, W) at the working size, where a step is 3 pixels wide.
+
+    The curve is a smoothstep: the step's ends stay put, and so does its middle, as on a slope.
+    """
+    low, high = -F.max_pool2d(-small, 3, 1, 1), F.max_pool2d(small, 3, 1, 1)
+    middle, half = (high + low) / 2, (high - low) / 2 + 1e-9
+    push = half / 2 * (2 * half / (STEP * middle.abs() + 1e-9) - 1).clamp(0, 1)
+    middle, half, push = (resize(plane, sharp.shape[-2:]) for plane in (middle, half, push))
+    place = ((sharp - middle) / half).clamp(-1, 1)
+    return sharp + push * place * (1 - place * place)
