@@ -1,12 +1,18 @@
 import numpy as np
 import pytest
 
+from depthlift.core.options import ReadOptions
 from depthlift.evaluation.reliability import flicker
+from depthlift.io.frames import Shot, read_frame
 from depthlift.pipeline.steadier import Steadier
 
 
 def noisy(depth, seed):
     return (depth * np.random.default_rng(seed).normal(1, 0.004, depth.shape)).astype(np.float32)
+
+
+def frame(depth, level=100):
+    return read_frame(Shot(np.full((*depth.shape, 3), level, np.uint8), depth), ReadOptions())
 
 
 def test_a_still_scene_flickers_less_than_its_input(lift, scene):
@@ -22,13 +28,18 @@ def test_a_wall_that_comes_closer_is_not_held_back(speed):
     steady = Steadier()
     for step in range(20):
         depth = noisy(np.full((40, 40), 2 * (1 - speed) ** step), step)
-        assert abs(np.mean(steady(depth) / depth) - 1) < 0.0012
+        assert abs(np.mean(steady(frame(depth)).depth / depth) - 1) < 0.0012
 
 
 def test_what_moves_and_what_is_a_hole_leave_no_trace():
     steady, first, second = Steadier(), *np.full((2, 40, 40), 2, np.float32)
     first[5:10, 5:10], second[5:10, 8:13] = 1, 1
     first[20, 20] = second[30, 30] = 0
-    steady(first)
-    assert np.array_equal(steady(second), second)
-    assert np.array_equal(steady(second[:20]), second[:20])
+    for depth in first, second, second[:20]:
+        assert np.array_equal(steady(frame(depth)).depth, depth)
+
+
+def test_the_photos_noise_is_averaged_and_its_changes_are_not():
+    steady, wall = Steadier(), np.ones((8, 8), np.float32)
+    levels = [steady(frame(wall, level)).photo[0, 0, 0] for level in (100, 105, 140)]
+    assert levels == [100, 102, 140]

@@ -112,3 +112,17 @@ def test_fine_tuning_on_a_users_folder(cli, lift, recipe, scene, tmp_path, real_
     )
     assert after != before and after < (before if real_coarse else 1.3 * before)
     assert tuned.card.training_data == "nyu, generated scenes, mine"
+
+
+def test_a_new_network_takes_the_layers_it_shares_with_its_parent(cli, refusal, recipe, tmp_path):
+    cli("train", recipe(TINY + "steps = 2"), "-o", tmp_path / "parent")
+    path = tmp_path / "parent" / "model.safetensors"
+    frozen = TINY.replace("muon_rate = 0.01", "rate = 1e-9")
+    child = f"start_from = '{path}'\nseed = 1\n{frozen}steps = 1"
+    cli("train", recipe(child.replace("[0, 1]", "[1, 0]")), "-o", tmp_path / "child")
+    (parent, _), (pruned, header) = map(load_network, (path, tmp_path / "child" / path.name))
+    torch.testing.assert_close(pruned.unet.down.state_dict(), parent.unet.down.state_dict())
+    assert (header.network.encoder_blocks, header.steps) == ((1, 0), 3)
+    assert "widths" in refusal(
+        "train", recipe(child.replace("16]", "32]")), "-o", tmp_path / "wide"
+    )

@@ -20,7 +20,7 @@ from depthlift.core.resample import (
 SIDE = 320
 MAX_POINTS = 1200
 MIN_STEP, FULL_STEP = 0.008, 0.1
-HOLE_WINDOW = np.ones((9, 9), np.uint8)
+HOLE_WINDOW, GAP_WINDOW = np.ones((9, 9), np.uint8), np.ones((3, 3), np.uint8)
 
 
 class Edges(NamedTuple):
@@ -77,10 +77,11 @@ def _without_holes(height: np.ndarray, valid: np.ndarray, size: Size) -> tuple[n
     if size[0] < height.shape[1]:
         cover = resize_smoothly(valid.astype(np.float32), size)
         height, valid = resize_smoothly(height, size) / np.maximum(cover, 1e-6), cover > 0
-    known = resize_mask(valid, size)
     if valid.all():
-        return height, known
+        return height, resize_mask(valid, size)
     height = resize_smoothly(fill_from_nearest(height, valid), size)
+    # Speckle and the gaps between scan lines are no shadows, and keep the nearest reading.
+    known = resize_mask(cv2.morphologyEx(valid.astype(np.uint8), cv2.MORPH_CLOSE, GAP_WINDOW), size)
     # A hole beside a step is mostly the foreground's shadow, so it belongs to the background.
     height = np.where(known, height, cv2.erode(height, HOLE_WINDOW))
     return height, cv2.dilate(known.view(np.uint8), HOLE_WINDOW[1:-1, 1:-1]).view(bool)

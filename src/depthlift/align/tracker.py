@@ -22,6 +22,8 @@ CANDIDATES = 4
 MIN_POINTS, JUDGED_POINTS = 30, 400
 # Significances. A search finds something in any photo, so its finds must clear a higher bar.
 PLAUSIBLE, CERTAIN = 3.0, 7.0
+# The bar for a photo whose predecessor was believed, or a borderline one would flicker.
+STILL_PLAUSIBLE = 2.2
 # Parallax bends the warp, so it must earn its place.
 PARALLAX_GAIN, PARALLAX_LEAD = 1.1, 0.1
 # Added to both significances before they are compared, so that a weak one is not beaten by chance.
@@ -35,10 +37,11 @@ class Finding(NamedTuple):
 
     correction: Correction
     significance: float
+    bar: float = PLAUSIBLE
 
     @property
     def believable(self) -> bool:
-        return self.significance >= PLAUSIBLE
+        return self.significance >= self.bar
 
 
 class Tracker:
@@ -52,7 +55,7 @@ class Tracker:
 
     def __init__(self, memory: float = 0.9, margin: float = 1.4, patience: int = 0) -> None:
         self._memory, self._margin, self._patience = memory, margin, patience
-        self._frames, self._enough = 0, PLAUSIBLE
+        self._frames, self._enough, self._believed = 0, PLAUSIBLE, False
         self._fit: Fit | None = None
 
     def update(
@@ -60,6 +63,13 @@ class Tracker:
     ) -> Finding:
         """`sharpened` gives the depth upsampled without the photo, whose edges are more exact.
         It is called only if there is something to correct."""
+        finding = self._find(frame, rig, sharpened)
+        if self._patience and self._believed:
+            finding = finding._replace(bar=STILL_PLAUSIBLE)
+        self._believed = finding.believable
+        return finding
+
+    def _find(self, frame: Frame, rig: Rig, sharpened: Callable[[], np.ndarray] | None) -> Finding:
         current = self._fit.correction if self._fit else Correction()
         points = edge_points(frame, rig)
         if len(points.place) < MIN_POINTS:

@@ -13,8 +13,8 @@ from depthlift.pipeline.result import Result
 from depthlift.pipeline.steadier import Steadier
 from depthlift.runtime.model import Model
 
-# Frames between two searches for the misalignment: about three a second, at video rate.
-PATIENCE = 9
+# Frames between two searches for the misalignment: two a second, at video rate.
+PATIENCE = 14
 
 
 class Stream:
@@ -39,7 +39,7 @@ class Stream:
         shot, chosen = Shot(photo, depth, valid, confidence, self._calibration), Options(**options)
         frame = read_frame(shot, chosen)
         if self._steadier:
-            frame = replace(frame, depth=self._steadier(frame.depth))
+            frame = self._steadier(frame)
         result = lift_frame(self._model, frame, chosen, self._tracker)
         return replace(result, inputs=shot.paths)
 
@@ -74,13 +74,13 @@ class Lifter:
             calibration: a file, for unregistered depth or for a point cloud.
             **options: `align`, `frame`, `fill`, `size` and the rest of `core.options.Options`.
         """
-        stream = self.stream(calibration)
+        stream = self.stream(calibration, steady=False)
         return stream(photo, depth, valid, confidence, depth_unit=depth_unit, kind=kind, **options)
 
     def stream(self, calibration: str | PathLike[str] | None = None, steady: bool = True) -> Stream:
         """For a live camera or a recording: call it with each frame in turn.
 
-        With `steady`, the `lift` models average the depth over time while the view is still.
+        With `steady`, the `lift` models average the frames over time while the view is still.
         """
         return Stream(self._model, calibration, steady)
 

@@ -1,29 +1,48 @@
-"""Averaging a still camera's depth over time, so that its noise does not shake the edges."""
+"""Averaging a still camera's frames over time, so that their noise does not shake the edges."""
+
+from dataclasses import replace
 
 import cv2
 import numpy as np
+
+from depthlift.core.frame import Frame
 
 MEMORY = 0.6
 # As shares of the depth: a reading that changes by more has moved, and so has a window of them.
 MOVED_PIXEL, MOVED_WINDOW, WINDOW = 0.03, 0.002, (9, 9)
 STILL_SHARE = 0.6
+NOISE_LEVELS = 10
 
 
 class Steadier:
     """No surface lags by more than `MEMORY * MOVED_WINDOW`, and a moving view is left as it is."""
 
     def __init__(self) -> None:
-        self._last = np.empty(0, np.float32)
+        self._depth = self._photo = np.empty(0)
 
-    def __call__(self, depth: np.ndarray) -> np.ndarray:
-        """Holes are 0, and stay holes."""
-        last, self._last = self._last, depth
-        if last.shape != depth.shape:
-            return depth
-        change, scale = last - depth, np.abs(depth)
-        still = np.abs(change) < MOVED_PIXEL * scale
-        change *= still
-        still &= np.abs(cv2.blur(change, WINDOW)) < MOVED_WINDOW * scale
-        if np.count_nonzero(still) > STILL_SHARE * np.count_nonzero(scale > 0):
-            self._last = depth + MEMORY * change * still
-        return self._last
+    def __call__(self, frame: Frame) -> Frame:
+        alike = (self._depth.shape, self._photo.shape) == (frame.depth.shape, frame.photo.shape)
+        if alike and (depth := _averaged_depth(self._depth, frame.depth)) is not None:
+            frame = replace(frame, depth=depth, photo=_averaged_photo(self._photo, frame.photo))
+            self._photo = frame.photo
+        else:
+            # An SDK may reuse the photo's buffer for its next frame.
+            self._photo = frame.photo.copy()
+        self._depth = frame.depth
+        return frame
+
+
+def _averaged_depth(last: np.ndarray, depth: np.ndarray) -> np.ndarray | None:
+    """None if the view has moved. Holes are 0, and stay holes."""
+    change, scale = last - depth, np.abs(depth)
+    still = np.abs(change) < MOVED_PIXEL * scale
+    change *= still
+    still &= np.abs(cv2.blur(change, WINDOW)) < MOVED_WINDOW * scale
+    if np.count_nonzero(still) <= STILL_SHARE * np.count_nonzero(scale > 0):
+        return None
+    return depth + MEMORY * change * still
+
+
+def _averaged_photo(last: np.ndarray, photo: np.ndarray) -> np.ndarray:
+    changed = cv2.threshold(cv2.absdiff(last, photo), NOISE_LEVELS, 1, cv2.THRESH_BINARY)[1]
+    return cv2.copyTo(photo, changed, cv2.addWeighted(last, MEMORY, photo, 1 - MEMORY, 0))

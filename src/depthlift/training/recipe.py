@@ -102,7 +102,8 @@ class Budget(Settings, frozen=True):
 
 
 class Recipe(Settings, frozen=True, kw_only=True):
-    """Either `network` describes a new network, or `start_from` names weights to fine-tune."""
+    """`network` describes a new network, and `start_from` names weights to fine-tune. With both,
+    the new network takes the layers that it shares with those weights."""
 
     format: Literal[1] = 1
     seed: Count = 0
@@ -116,8 +117,8 @@ class Recipe(Settings, frozen=True, kw_only=True):
     budget: Budget
 
     def __post_init__(self) -> None:
-        if (self.network is None) == (self.start_from is None):
-            raise ValueError("give either [network] or start_from")
+        if self.network is None and self.start_from is None:
+            raise ValueError("give [network] or start_from")
         if isinstance(self.network, MomnetSettings):
             scale = self.network.scale
             if set(self.data.ratios) != {scale} or self.data.crop % scale:
@@ -138,7 +139,7 @@ def _tables(path: Path, children: tuple[Path, ...]) -> dict[str, Any]:
     if "extends" not in own:
         return own
     base = _tables(path.parent / own.pop("extends"), (*children, path.resolve()))
-    if "start_from" in own:
+    if "start_from" in own and "network" not in own:
         base.pop("network", None)
     return _merged(base, own)
 

@@ -7,6 +7,7 @@ import torch
 from huggingface_hub import hf_hub_download
 from torch import nn
 
+from depthlift.core.architectures import Architecture
 from depthlift.core.errors import RecipeError, reading
 from depthlift.nets.build import build_network
 from depthlift.nets.c2pd.resnet_unet import Resnet50
@@ -33,7 +34,9 @@ def starting_point(recipe: Recipe, sources: Sequence[Source]) -> tuple[nn.Module
             names.insert(0, "ImageNet")
     else:
         network, parent = load_network(find_weights(recipe.start_from, max(ratios)))
-        settings, steps, minutes = parent.network, parent.steps, parent.minutes
+        if settings is not None:
+            network = _with_layers_of(network, settings)
+        settings, steps, minutes = settings or parent.network, parent.steps, parent.minutes
         names = [*parent.trained_on, *names]
     header = Header(
         network=settings,
@@ -44,6 +47,17 @@ def starting_point(recipe: Recipe, sources: Sequence[Source]) -> tuple[nn.Module
         minutes=minutes,
     )
     return network, header
+
+
+def _with_layers_of(parent: nn.Module, settings: Architecture) -> nn.Module:
+    network = build_network(settings)
+    make_symmetric(network)
+    own, given = network.state_dict(), parent.state_dict()
+    shared = {name: given[name] for name in own.keys() & given.keys()}
+    if not shared or any(own[name].shape != tensor.shape for name, tensor in shared.items()):
+        raise RecipeError("[network] must be of the kind and widths of the weights in start_from")
+    network.load_state_dict(shared, strict=False)
+    return network
 
 
 def _load_encoders(network: nn.Module, source: str) -> None:
