@@ -61,6 +61,9 @@ class Alignment:
 
 def describe(finding: Finding, frame: Frame, rig: Rig) -> Alignment:
     correction = finding.correction
+    if correction == Correction():
+        status: Literal["aligned", "unguided"] = "aligned" if finding.believable else "unguided"
+        return Alignment(status, rig.calibration, significance=finding.significance)
     chosen = np.flatnonzero(frame.valid)
     rows, columns = np.unravel_index(chosen[:: len(chosen) // SAMPLES + 1, None], frame.depth.shape)
     points = from_pixels(columns + 1j * rows, size_of(frame.depth))
@@ -70,9 +73,8 @@ def describe(finding: Finding, frame: Frame, rig: Rig) -> Alignment:
     side = max(size_of(frame.photo))
     shift = (correction.shift + correction.parallax * median) * side
     parallax = correction.parallax * (near - far) * side
-    moved = "aligned" if correction == Correction() else "corrected"
     return Alignment(
-        status=moved if finding.believable else "unguided",  # type: ignore[arg-type]
+        status="corrected" if finding.believable else "unguided",
         calibration=rig.corrected(correction).calibration,
         offset_px=float(np.abs(correction.apply(places, nearness) - places).mean() * side),
         shift_px=(shift.real, shift.imag),

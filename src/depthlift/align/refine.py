@@ -53,7 +53,9 @@ def refine(
         turn = complex(1 + numbers[2], numbers[3])
         normal = points.normal * turn / abs(turn)
         offsets = TAPS * (reach / 2 / photo.side)
-        places = (points.place + basis @ numbers)[:, None] + normal[:, None] * (offsets + fattening)
+        # Not `@`: BLAS would wake threads that spin on, in the network's way.
+        moved = points.place + np.einsum("pn,n->p", basis, numbers)
+        places = moved[:, None] + normal[:, None] * (offsets + fattening)
         offset, strength = _best_peak(photo.support(places, normal))
         # Points that see no edge, or a distant one, have next to no say.
         weight = points.weight * strength**2 / (strength**2 + 0.25) / (1 + (offset / 1.5) ** 2)

@@ -68,8 +68,8 @@ def search(points: Points, photo: EdgeField, count: int) -> list[Correction]:
     members = (group == np.arange(group.max() + 1)[:, None]) * points.weight.astype(np.float32)
     maps = _group_maps(points, members, photo, shifts + margin)
 
-    centres = members @ np.stack([points.place, relative], 1) / members.sum(1, keepdims=True)
-    moves = GUESSES @ centres.T * photo.side
+    centres = np.einsum("gp,np->gn", members, [points.place, relative]) / members.sum(1)[:, None]
+    moves = np.einsum("kn,gn->kg", GUESSES, centres) * photo.side
     columns, rows = np.rint(as_pairs(moves)).clip(-margin, margin).astype(int).T + margin
     windows = sliding_window_view(maps, (2 * shifts + 1,) * 2, axis=(1, 2))
     scores = sum(

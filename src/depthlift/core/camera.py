@@ -105,7 +105,7 @@ class Calibration(Settings, frozen=True):
 
     def __post_init__(self) -> None:
         rotation = np.array(self.rotation)
-        if not np.allclose(rotation @ rotation.T, np.eye(3), atol=0.01):
+        if not np.abs(rotation @ rotation.T - np.eye(3)).max() <= 0.01:
             raise ValueError("the rotation is not a rotation matrix")
         if not np.linalg.norm(self.translation) < 2:
             raise ValueError("the translation must be in metres, and under 2")
