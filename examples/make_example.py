@@ -7,7 +7,7 @@ from PIL import Image
 
 from depthlift.synthetic.suite import reading
 
-photo, metres, _ = reading("phone LiDAR", room=7, seed=1)
+photo, metres, _ = reading("phone LiDAR", room=6, seed=1)
 here = Path(__file__).parent
 Image.fromarray(photo).save(here / "photo.jpg", quality=92)
 Image.fromarray(np.rint(metres * 1000).astype(np.uint16)).save(here / "depth.png")

@@ -50,7 +50,7 @@ class CloudView {
     const pivot = medianDepth(), focal = fx * this.scale;
     const [cosYaw, sinYaw, cosPitch, sinPitch] = [this.yaw, this.pitch]
       .flatMap((angle) => [Math.cos(angle), Math.sin(angle)]);
-    const dot = Math.min(Math.ceil(spacing * this.scale), 5);
+    const dot = Math.min(Math.ceil(1.4 * spacing * this.scale), 5);
     const values = new Uint32Array(width * height);
     const nearest = new Float32Array(width * height).fill(Infinity);
     for (let i = 0; i < colours.length; i++) {
