@@ -1,5 +1,6 @@
 """`depthlift evaluate`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -66,5 +67,5 @@ def evaluate(
         evaluate_simulated(model or ["lift"], device, align, limit, seed, json)
         return
     data = open_dataset(dataset, gap=gap if photo == "second" else 0).sample(limit)
-    protocol = Protocol(scale or default_scale(data), photo, drift, noise, seed, shrink)
+    protocol = replace(protocol, scale=scale or default_scale(data))
     evaluate_dataset(data, protocol, model or [], predictions, device, align, json, report)

@@ -36,9 +36,8 @@ def evaluate_dataset(
     plotted = list(methods)
     if predictions:
         # A folder may be named like a model.
-        methods[f"{predictions}{'/' * (str(predictions) in methods)}"] = read_predictions(
-            predictions
-        )
+        label = f"{predictions}/" if str(predictions) in methods else str(predictions)
+        methods[label] = read_predictions(predictions)
     with progress_bar() as progress:
         track = partial(progress.track, description="")
         found = {label: evaluate(dataset, run, protocol, track) for label, run in methods.items()}

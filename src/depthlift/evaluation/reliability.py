@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-RIGHT_WITHIN = 0.01
+from depthlift.pipeline.confidence import CONFIDENT_ERROR
+
 BINS, CUTS = 15, 50
 # A surface is smooth where depth changes by less than this over the window.
 SMOOTH_RANGE, SMOOTH_WINDOW = 0.03, 33
@@ -17,7 +18,8 @@ def calibration_error(confidence: np.ndarray, error: np.ndarray) -> float:
     `error` is a share of the true depth. Both are flat.
     """
     bins = np.minimum((confidence * BINS).astype(int), BINS - 1)
-    return float(np.abs(np.bincount(bins, confidence - (error < RIGHT_WITHIN))).sum() / len(bins))
+    gaps = np.bincount(bins, confidence - (error < CONFIDENT_ERROR))
+    return float(np.abs(gaps).sum() / len(bins))
 
 
 def sparsification_error(doubt: np.ndarray, error: np.ndarray) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 from torch import Tensor
 
 from depthlift.synthetic import faults, sensors
+from depthlift.synthetic.arrays import photo_array
 from depthlift.synthetic.camera import photograph
 from depthlift.synthetic.dice import Dice
 from depthlift.synthetic.rooms import generate_rooms
@@ -62,5 +63,4 @@ def _room(room: int, seed: int) -> Scenes:
 
 
 def _as_arrays(photo: Tensor, depth: Tensor, truth: Tensor) -> Reading:
-    levels = (photo[0].permute(1, 2, 0) * 255).round().byte().contiguous()
-    return Reading(levels.numpy(), depth[0, 0].numpy(), truth[0, 0].numpy())
+    return Reading(photo_array(photo), depth[0, 0].numpy(), truth[0, 0].numpy())

@@ -5,10 +5,11 @@ from torch import Tensor
 
 from depthlift.nets.derivatives import gradient_norm, hessian_norm, safe_root
 from depthlift.nets.operators import Prediction, fill_holes, resize
+from depthlift.pipeline.confidence import CONFIDENT_ERROR
 from depthlift.training.batches import Batch
 from depthlift.training.recipe import Loss
 
-CONFIDENT_ERROR, FLYING_ERROR = 0.01, 0.03
+FLYING_ERROR = 0.03
 # Keeps a crop that interpolation already gets right from outweighing the rest.
 RELATIVE_FLOOR = 0.003
 

@@ -27,8 +27,7 @@ def starting_point(recipe: Recipe, sources: Sequence[Source]) -> tuple[nn.Module
     torch.manual_seed(recipe.seed)
     if recipe.start_from is None:
         assert settings is not None
-        network = build_network(settings)
-        make_symmetric(network)
+        network = _untrained(settings)
         if recipe.imagenet_encoder:
             _load_encoders(network, recipe.imagenet_encoder)
             names.insert(0, "ImageNet")
@@ -49,9 +48,14 @@ def starting_point(recipe: Recipe, sources: Sequence[Source]) -> tuple[nn.Module
     return network, header
 
 
-def _with_layers_of(parent: nn.Module, settings: Architecture) -> nn.Module:
+def _untrained(settings: Architecture) -> nn.Module:
     network = build_network(settings)
     make_symmetric(network)
+    return network
+
+
+def _with_layers_of(parent: nn.Module, settings: Architecture) -> nn.Module:
+    network = _untrained(settings)
     own, given = network.state_dict(), parent.state_dict()
     shared = {name: given[name] for name in own.keys() & given.keys()}
     if not shared or any(own[name].shape != tensor.shape for name, tensor in shared.items()):

@@ -13,7 +13,7 @@ from depthlift.viewer.pictures import DEPTH_COLOURS, SHARE_COLOURS
 
 
 def write_html(path: Path, template: str, **facts: Any) -> None:
-    # Importing it takes a tenth of the command's start-up.
+    # Imported here, so that a run that writes no page does not wait for it.
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     templates = Environment(
