@@ -4,7 +4,8 @@ from msgspec.structs import replace
 
 from depthlift.core.architectures import LiftSettings
 from depthlift.nets.build import build_network
-from depthlift.nets.lift.matching import SHIFTS, match_locally
+from depthlift.nets.directions import GROUP_DIRECTIONS
+from depthlift.nets.lift.matching import match_locally
 from depthlift.nets.lift.steepening import steepen
 from depthlift.nets.operators import back_project, resize, shrink_bicubic
 from depthlift.synthetic.dice import Dice
@@ -54,12 +55,12 @@ def test_one_crop_teaches_what_its_eight_views_would(shuffles):
     torch.testing.assert_close(gradients(VIEWS[:1]), of_all_views, atol=1e-6, rtol=1e-3)
 
 
-@pytest.mark.parametrize("shift", SHIFTS)
+@pytest.mark.parametrize("shift", GROUP_DIRECTIONS)
 def test_each_order_matches_best_at_the_planted_shift(shift):
     shape = Dice(0, 1).noise(96, 4)
     likeness = shape.roll((2 * int(shift.imag), 2 * int(shift.real)), (2, 3))
     matches = match_locally(likeness, shape, 2, 8).mean((0, 2, 3)).view(3, -1)
-    assert matches.argmax(1).tolist() == [SHIFTS.index(shift)] * 3
+    assert matches.argmax(1).tolist() == [GROUP_DIRECTIONS.index(shift)] * 3
 
 
 def test_back_projection_approaches_the_input_where_that_is_valid():

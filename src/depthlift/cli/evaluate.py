@@ -35,8 +35,8 @@ def evaluate(
     """Score models, or another method's output, under the papers' protocol.
 
     Args:
-        dataset: A folder with rgb/ and depth/, a public set in its own layout, or the word
-            simulated, for the suite of simulated sensors.
+        dataset: A folder with rgb/ and depth/, a public set in its own layout, the field set of
+            real faults, or the word simulated, for the suite of simulated sensors.
         scale: How many times to shrink the truth. Default: 8, or the set's real coarse depth.
         shrink: The filter, of Pillow's, to shrink it with.
         model: A name or a weights file; repeat it to compare several. Default: lift-bicubic
@@ -54,6 +54,7 @@ def evaluate(
         report: A folder to write report.html in: scores, plots, and the worst cases.
     """
     from depthlift.cli.evaluate_dataset import evaluate_dataset
+    from depthlift.datasets.field import field_inputs
     from depthlift.datasets.layouts import open_dataset
     from depthlift.evaluation.evaluate import default_scale
     from depthlift.evaluation.protocol import Protocol
@@ -65,6 +66,13 @@ def evaluate(
         with needs_extra("train", "the suite of simulated sensors"):
             from depthlift.cli.evaluate_simulated import evaluate_simulated
         evaluate_simulated(model or ["lift"], device, align, limit, seed, json)
+        return
+    if inputs := field_inputs(dataset):
+        if predictions or report or limit or protocol != Protocol(None):
+            raise InputError("the field set takes only --model, --align, --device and --json")
+        with needs_extra("evaluate", "the classical fills"):
+            from depthlift.cli.evaluate_field import print_field_scores
+        print_field_scores(inputs, model or ["lift"], device, align, json)
         return
     data = open_dataset(dataset, gap=gap if photo == "second" else 0).sample(limit)
     protocol = replace(protocol, scale=scale or default_scale(data))

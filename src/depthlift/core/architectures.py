@@ -11,12 +11,18 @@ from depthlift.core.settings import Count, Positive, Settings
 SYMMETRIC_GROUP = 16
 # The level of the U-Net, counted from 0, that is given the local matches.
 MATCH_LEVEL = 2
+# Hints are two layers of DINOv2-small. Each of its patches stands for a cell of working pixels.
+HINT_CHANNELS, HINT_PATCH, HINT_CELL = 768, 14, 16
+
+Width = Annotated[int, msgspec.Meta(ge=SYMMETRIC_GROUP, multiple_of=SYMMETRIC_GROUP)]
 
 
 class _Architecture(Settings, frozen=True, tag_field="kind"):
     frame: ClassVar[Literal["photo", "depth"]] = "photo"
     tileable: ClassVar[bool] = False
     self_aligns: ClassVar[bool] = False
+    # Whether it compares depths by their ratio, and so needs `core.ranges.as_distances`.
+    works_in_logs: ClassVar[bool] = False
     # Weights run as they are at ratios less than this factor from those they were trained at.
     ratio_slack: ClassVar[float] = 1.0
     # Of the photo and of the depth map, for a network that cannot be tiled.
@@ -25,6 +31,42 @@ class _Architecture(Settings, frozen=True, tag_field="kind"):
     def shrink(self, ratio: float) -> float:
         """How many times smaller than the photo the network works, at this ratio."""
         return 1
+
+    @property
+    def takes_hints(self) -> bool:
+        return False
+
+
+class ChooserSettings(_Architecture, frozen=True, tag="chooser"):
+    """Five levels at 1/2 to 1/32 of the working size; all but the last choose among depths.
+
+    The working size is the photo's over `reduction`, and at most `working_ratio` times the depth's
+    unless that is under `least_side`. A level repeats its choice `rounds` times. `steepness`
+    sharpens the last choice, outside training. `hinted` adds DINOv2's features.
+    """
+
+    tileable: ClassVar[bool] = True
+    self_aligns: ClassVar[bool] = True
+    works_in_logs: ClassVar[bool] = True
+    symmetric: ClassVar[bool] = True
+
+    widths: tuple[Width, Width, Width, Width, Width] = (32, 48, 64, 96, 96)
+    inner_widths: tuple[Width, Width, Width, Width, Width] = (16, 32, 64, 96, 96)
+    encoder_blocks: tuple[Count, Count, Count, Count, Count] = (0, 1, 1, 2, 2)
+    decoder_blocks: tuple[Count, Count, Count, Count] = (1, 1, 1, 1)
+    rounds: tuple[Positive, Positive, Positive, Positive] = (1, 1, 2, 3)
+    reduction: Literal[1, 2] = 1
+    working_ratio: Positive = 4
+    least_side: Positive = 320
+    steepness: Annotated[float, msgspec.Meta(ge=1)] = 1.0
+    hinted: bool = False
+
+    def shrink(self, ratio: float) -> float:
+        return max(self.reduction, ratio / self.working_ratio)
+
+    @property
+    def takes_hints(self) -> bool:
+        return self.hinted
 
 
 class LiftSettings(_Architecture, frozen=True, tag="lift"):
@@ -84,7 +126,7 @@ class MomnetSettings(_Architecture, frozen=True, tag="momnet"):
     max_pixels: ClassVar[tuple[int, int]] = (16_000_000, 100_000)
 
     scale: Literal[2, 4, 8, 16, 32] = 8
-    width: Annotated[int, msgspec.Meta(ge=16, multiple_of=16)] = 256
+    width: Width = 256
     iterations: Positive = 3
     blocks: Positive = 4
     top_k: Annotated[int, msgspec.Meta(ge=1, le=8)] = 3
@@ -93,4 +135,4 @@ class MomnetSettings(_Architecture, frozen=True, tag="momnet"):
     detector: bool = True
 
 
-Architecture = LiftSettings | C2pdSettings | MomnetSettings
+Architecture = ChooserSettings | LiftSettings | C2pdSettings | MomnetSettings

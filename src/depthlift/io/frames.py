@@ -16,7 +16,7 @@ from depthlift.core.options import ReadOptions
 from depthlift.core.resample import size_of
 from depthlift.core.units import Unit, parse_unit
 from depthlift.io.calibrations.files import fit_calibration, read_calibration
-from depthlift.io.grids import fit_to_photo, gather_sparse
+from depthlift.io.grids import fit_to_photo
 from depthlift.io.images import Stored
 from depthlift.io.maps import as_map, decode_map
 from depthlift.io.orientation import (
@@ -67,7 +67,6 @@ def read_frame(shot: Shot, options: ReadOptions) -> Frame:
     depth, valid = turn_upright(depth, turn), turn_upright(valid, turn)
     if not calibration.two_cameras:
         depth, valid = fit_to_photo(depth, valid, size_of(photo), options.fit)
-        depth, valid = gather_sparse(depth, valid, size_of(photo), unit.toward_camera)
     if not valid.any():
         raise InputError(f"{_describe(shot.depth, 'the depth map')} has no valid pixel")
     pose = shot.pose

@@ -3,8 +3,15 @@
 import torch
 from torch import nn
 
-from depthlift.core.architectures import Architecture, C2pdSettings, LiftSettings, MomnetSettings
+from depthlift.core.architectures import (
+    Architecture,
+    C2pdSettings,
+    ChooserSettings,
+    LiftSettings,
+    MomnetSettings,
+)
 from depthlift.nets.c2pd.network import C2pd
+from depthlift.nets.chooser.network import Chooser
 from depthlift.nets.lift.network import Lift
 from depthlift.nets.momnet.network import Momnet
 
@@ -13,6 +20,8 @@ def build_network(settings: Architecture) -> nn.Module:
     """Every network maps (photo, depth, valid, trust) to a `Prediction` at the photo's size."""
     network: nn.Module
     match settings:
+        case ChooserSettings():
+            network = Chooser(settings)
         case LiftSettings():
             network = Lift(settings)
         case C2pdSettings():

@@ -11,10 +11,14 @@ FILL_LEVELS = 5
 
 
 class Prediction(NamedTuple):
-    """Depth (N, 1, H, W) and, from networks that estimate it, the logit of its confidence."""
+    """Depth (N, 1, H, W) and, from networks that estimate it, the logit of its confidence.
+
+    `drafts` are the coarser depths that led up to it, which training supervises too.
+    """
 
     depth: Tensor
     confidence_logit: Tensor | None = None
+    drafts: tuple[Tensor, ...] = ()
 
 
 def resize(x: Tensor, size: Sequence[int], mode: str = "bilinear") -> Tensor:
@@ -22,6 +26,16 @@ def resize(x: Tensor, size: Sequence[int], mode: str = "bilinear") -> Tensor:
     if not torch.compiler.is_exporting() and x.shape[-2:] == tuple(size):
         return x
     return F.interpolate(x, size=tuple(size), mode=mode)
+
+
+def doubled(x: Tensor) -> Tensor:
+    return F.interpolate(x, scale_factor=2, mode="bilinear")
+
+
+def shrink_smoothly(x: Tensor, size: Sequence[int]) -> Tensor:
+    """In two steps, since bilinear shrinking skips pixels beyond a factor of two."""
+    twice = [torch.sym_min(2 * a, b) for a, b in zip(size, x.shape[-2:], strict=True)]
+    return resize(resize(x, twice), size)
 
 
 def enlarge(x: Tensor, size: Sequence[int]) -> Tensor:
@@ -48,6 +62,10 @@ def back_project(sharp: Tensor, coarse: Tensor, valid: Tensor) -> Tensor:
     return sharp + enlarge(missing, sharp.shape[-2:])
 
 
+def channels_last(x: Tensor) -> Tensor:
+    return x.contiguous(memory_format=torch.channels_last)
+
+
 def extend(x: Tensor, margin: int = 1) -> Tensor:
     return F.pad(x, [margin] * 4, mode="replicate")
 
@@ -60,6 +78,11 @@ def pad_to_multiple(x: Tensor, multiple: int) -> Tensor:
 
 def local_mean(x: Tensor) -> Tensor:
     return F.avg_pool2d(extend(x), 3, stride=1)
+
+
+def masked_mean(x: Tensor, mask: Tensor) -> Tensor:
+    """One figure per image, (N,)."""
+    return (x * mask).sum((1, 2, 3)) / mask.sum((1, 2, 3)).clamp(min=1)
 
 
 def magnitude(depth: Tensor) -> Tensor:

@@ -6,19 +6,30 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
+from depthlift.nets.directions import declare, grouped, in_blocks, plain
+from depthlift.nets.operators import channels_last
+
 
 class ResidualBlock(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, inner: int | None = None) -> None:
         super().__init__()
-        self.first = nn.Conv2d(width, width, 3, padding=1)
-        self.second = nn.Conv2d(width, width, 3, padding=1)
+        inner = inner or width
+        self.first = nn.Conv2d(width, inner, 3, padding=1)
+        self.second = nn.Conv2d(inner, width, 3, padding=1)
 
     def forward(self, x: Tensor) -> Tensor:
         return x + self.second(torch.relu_(self.first(x)))
 
 
-def residual_blocks(width: int, count: int) -> nn.Sequential:
-    return nn.Sequential(*(ResidualBlock(width) for _ in range(count)))
+def residual_blocks(width: int, count: int, inner: int | None = None) -> nn.Sequential:
+    return nn.Sequential(*(ResidualBlock(width, inner) for _ in range(count)))
+
+
+def start_near_identity(network: nn.Module) -> None:
+    """Blocks that start close to the identity learn faster."""
+    for block in network.modules():
+        if isinstance(block, ResidualBlock):
+            block.second.weight.data *= 0.3
 
 
 class UNet(nn.Module):
@@ -49,10 +60,15 @@ class UNet(nn.Module):
         self.encoder = nn.ModuleList(map(residual_blocks, widths, encoder_blocks))
         self.decoder = nn.ModuleList(map(residual_blocks, widths, decoder_blocks))
         self.head = nn.Conv2d(widths[0], 4 * outputs, 3, padding=1)
+        declare(self.down[0], takes=plain(inputs))
+        declare(self.head, gives=in_blocks(plain(outputs)))
+        if shuffles:
+            for up, width in zip(self.up, widths, strict=False):
+                declare(up, gives=in_blocks(grouped(width)))
 
     def forward(self, x: Tensor, hints: Mapping[int, Tensor] | None = None) -> Tensor:
         """`hints` are added to the features of their level, before its blocks."""
-        x = x.contiguous(memory_format=torch.channels_last)
+        x = channels_last(x)
         skips = []
         for level, (down, blocks) in enumerate(zip(self.down, self.encoder, strict=True)):
             x = blocks(down(x) + hints[level] if hints and level in hints else down(x))

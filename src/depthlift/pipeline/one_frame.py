@@ -1,6 +1,6 @@
 """The main job, on a frame that has been read: align, run, finish."""
 
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -32,10 +32,11 @@ def lift_frame(model: Model, frame: Frame, options: Options, tracker: Tracker) -
     rig, grid = Rig.of(frame), size_of(frame.depth)
     in_photo = options.frame == "photo"
     size = output_size(frame, options, rig.grid_size(grid) if in_photo else grid)
+    run = partial(estimate, model, kind=frame.unit.kind)
 
     @cache
     def without_photo() -> Estimate:
-        return estimate(model, unguided(frame.depth, frame.valid, size))
+        return run(unguided(frame.depth, frame.valid, size))
 
     def sharpened() -> np.ndarray:
         return without_photo().depth
@@ -47,9 +48,9 @@ def lift_frame(model: Model, frame: Frame, options: Options, tracker: Tracker) -
     view = photo_view(frame, rig, size) if in_photo else depth_view(frame, rig, size, sharpened)
     inputs = view.inputs
     if alignment.status != "unguided":
-        depth, confidence = estimate(model, inputs)
+        depth, confidence = run(inputs)
     elif in_photo:
-        depth, confidence = estimate(model, unguided(inputs.depth, inputs.valid, size))
+        depth, confidence = run(unguided(inputs.depth, inputs.valid, size))
     else:
         depth, confidence = without_photo()
     least = frame.depth[frame.valid].min()

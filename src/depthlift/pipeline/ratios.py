@@ -6,6 +6,8 @@ import numpy as np
 
 from depthlift.core.architectures import Architecture
 from depthlift.core.errors import ModelError
+from depthlift.core.options import MAX_RATIO, Kind
+from depthlift.core.ranges import as_distances
 from depthlift.core.resample import Size, resize_smoothly, scaled, size_of
 from depthlift.io.images import check_size
 from depthlift.runtime.engines import Engine, Estimate, Inputs
@@ -17,16 +19,23 @@ MAX_CONVERSION = 2
 MIN_SIDE = 8
 
 
-def estimate(model: Model, inputs: Inputs) -> Estimate:
+def estimate(model: Model, inputs: Inputs, kind: Kind) -> Estimate:
     """Depth and confidence at the photo's size."""
-    size, depth_size = size_of(inputs.photo), size_of(inputs.depth)
-    ratio = max(size) / max(depth_size)
+    size, ratio = size_of(inputs.photo), inputs.ratio
     engine = model.engine(ratio)
     header = engine.header
     if header is None:
         return engine(inputs)
     network = header.network
     run = partial(_run, engine, network)
+    if network.works_in_logs:
+        distances, restore = as_distances(inputs.depth, inputs.valid, kind)
+        found = run(inputs._replace(depth=distances))
+        return found._replace(depth=restore(found.depth))
+    if ratio > MAX_RATIO:
+        raise ModelError(
+            f"{model.card.name} takes ratios up to {MAX_RATIO}, not {ratio:.3g}: use the model lift"
+        )
     low, high = header.min_ratio, header.max_ratio
     slack = network.ratio_slack
     # Past its working ratio a network sees the same input, and only its output is enlarged more.
@@ -38,7 +47,7 @@ def estimate(model: Model, inputs: Inputs) -> Estimate:
         first = run(_at_ratio(inputs, min(high, ratio / 2)))
         second = inputs._replace(depth=first.depth, valid=np.ones(first.depth.shape, bool))
         # The second pass takes its input for measured; the first knows where it guessed.
-        return Estimate(estimate(model, second).depth, _resized(first, size).confidence)
+        return Estimate(estimate(model, second, kind).depth, _resized(first, size).confidence)
 
     known = min(max(ratio, low), high)
     if not 1 / MAX_CONVERSION <= known / ratio <= MAX_CONVERSION:
@@ -51,7 +60,7 @@ def estimate(model: Model, inputs: Inputs) -> Estimate:
 
 def _run(engine: Engine, network: Architecture, inputs: Inputs) -> Estimate:
     if network.tileable:
-        return run_tiled(engine, inputs, network.shrink(len(inputs.photo) / len(inputs.depth)))
+        return run_tiled(engine, inputs, network.shrink(inputs.ratio))
     if min(inputs.depth.shape) < MIN_SIDE:
         raise ModelError(f"this model needs a depth map of at least {MIN_SIDE} pixels a side")
     for what, image, limit in zip(("photo", "depth map"), inputs, network.max_pixels, strict=False):

@@ -4,7 +4,7 @@ import numpy as np
 
 from depthlift.core.errors import InputError
 from depthlift.core.frame import Frame
-from depthlift.core.options import MAX_RATIO, Options
+from depthlift.core.options import Options
 from depthlift.core.resample import Size, same_shape, scaled, size_of
 from depthlift.io.images import check_size
 
@@ -21,10 +21,10 @@ def output_size(frame: Frame, options: Options, grid: Size) -> Size:
         check_size(*size, "the size asked for")
         if not same_shape(size, natural):
             raise InputError(f"a size of {_text(size)} would stretch a result of {_text(natural)}")
-    if not 1 <= max(size) / max(grid) <= MAX_RATIO:
+    if max(size) < max(grid):
         raise InputError(
-            f"an output of {_text(size)} from depth of {_text(grid)} is outside the ratios "
-            f"1 to {MAX_RATIO}: ask for another --size"
+            f"an output of {_text(size)} would be smaller than the depth of {_text(grid)}: "
+            "ask for another --size"
         )
     return size
 

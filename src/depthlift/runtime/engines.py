@@ -12,6 +12,7 @@ from depthlift.core.errors import ModelError, reading
 from depthlift.core.holes import fill_from_nearest
 from depthlift.core.resample import resize_bicubic, size_of
 from depthlift.runtime.header import Header, read_header
+from depthlift.runtime.hints import GRAPH, dinov2_weights, in_patches
 
 
 class Inputs(NamedTuple):
@@ -21,6 +22,10 @@ class Inputs(NamedTuple):
     depth: np.ndarray
     valid: np.ndarray
     trust: np.ndarray
+
+    @property
+    def ratio(self) -> float:
+        return max(size_of(self.photo)) / max(size_of(self.depth))
 
     def as_batch(self) -> dict[str, np.ndarray]:
         """A batch of one, channels first, in float32, with the photo in 0..1."""
@@ -54,19 +59,35 @@ class BicubicEngine:
 
 class OnnxEngine:
     def __init__(self, path: Path) -> None:
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 3
-        options.intra_op_num_threads = cv2.getNumThreads()
-        # The pattern is a second buffer, as large as the first, and gains nothing measurable.
-        options.enable_mem_pattern = False
-        # Idle threads would go on spinning after a run, in the way of reading and writing.
-        options.add_session_config_entry("session.force_spinning_stop", "1")
-        with reading(path, "the weights", ModelError):
-            self._session = onnxruntime.InferenceSession(
-                os.fspath(path), options, providers=["CPUExecutionProvider"]
-            )
+        self._session = _open_session(path, {})
         self.header = read_header(self._session.get_modelmeta().custom_metadata_map, path)
+        self._hinter = None
+        if self.header.network.takes_hints:
+            # The session reads these arrays in place, so they must outlive it.
+            self._weights = dinov2_weights()
+            self._hinter = _open_session(GRAPH, self._weights)
 
     def __call__(self, inputs: Inputs) -> Estimate:
-        outputs = self._session.run(None, inputs.as_batch())
-        return Estimate(*(output[0, 0] for output in outputs))
+        batch = inputs.as_batch()
+        if self._hinter:
+            patches = in_patches(inputs.photo, self.header.network.shrink(inputs.ratio))
+            (batch["hints"],) = self._hinter.run(None, {"photo": patches})
+        return Estimate(*(output[0, 0] for output in self._session.run(None, batch)))
+
+
+def _open_session(path: Path, weights: dict[str, np.ndarray]) -> onnxruntime.InferenceSession:
+    """`weights` are those that the file leaves out."""
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
+    options.intra_op_num_threads = cv2.getNumThreads()
+    # The pattern is a second buffer, as large as the first, and gains nothing measurable.
+    options.enable_mem_pattern = False
+    # Idle threads would go on spinning after a run, in the way of reading and writing.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    values = list(map(onnxruntime.OrtValue.ortvalue_from_numpy, weights.values()))
+    with reading(path, "the weights", ModelError):
+        if weights:
+            options.add_external_initializers(list(weights), values)
+        return onnxruntime.InferenceSession(
+            os.fspath(path), options, providers=["CPUExecutionProvider"]
+        )

@@ -26,6 +26,15 @@ def photograph(dice: Dice, scene: Tensor) -> Tensor:
     return torch.stack([_jpeg(dice, image) for image in levels]) / 255
 
 
+def restyle(dice: Dice, scene: Tensor) -> Tensor:
+    """The same scene under other light, and with the stains that real paint has."""
+    size = scene.shape[-1]
+    stains = dice.noise(size, dice.grain(2, 12)) * dice.log_uniform(0.002, 0.04)
+    shade = dice.noise(size, dice.grain(40, 200)) * dice.uniform(0, 0.15)
+    scene = scene.mean(1, keepdim=True).lerp(scene, dice.uniform(0.4, 1.2)).clamp(min=1e-4)
+    return (scene ** dice.log_uniform(0.55, 1.3) * (1 + stains + shade)).clamp(0, 1)
+
+
 def _jpeg(dice: Dice, image: Tensor) -> Tensor:
     if dice.host.random() > JPEG_SHARE:
         return image

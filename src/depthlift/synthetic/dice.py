@@ -40,6 +40,10 @@ class Dice:
         shape = (self.count, channels, height, width)
         return torch.randn(shape, generator=self._generator, device=self.device)
 
+    def per_pixel(self, size: int) -> Tensor:
+        """Uniform from 0 to 1, (count, 1, size, size)."""
+        return self.uniform(0, 1, size * size).view(-1, 1, size, size)
+
     def noise(self, size: int, grain: float, channels: int = 1) -> Tensor:
         """Smooth noise (count, channels, size, size) with features about `grain` pixels wide."""
         knots = max(2, round(size / grain))

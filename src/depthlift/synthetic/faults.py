@@ -83,5 +83,28 @@ def patch_holes(dice: Dice, depth: Tensor, grain: float) -> Tensor:
     return dice.noise(side, grain) + speckle > dice.uniform(0.7, 2.2)
 
 
+def wrong_patches(dice: Dice, depth: Tensor) -> Tensor:
+    """Whole regions matched to the wrong place: uneven, and frayed with holes."""
+    side = depth.shape[-1]
+    fringe = dice.noise(side, dice.grain(2, 8))
+    inside = dice.noise(side, dice.grain(15, 90)) + fringe * dice.uniform(0.1, 0.4)
+    inside = inside - dice.uniform(0.8, 1.7)
+    error = (dice.normal() + 0.5 * dice.noise(side, dice.grain(8, 60))) * dice.log_uniform(0.1, 1.2)
+    lost = (inside.abs() < dice.uniform(0, 0.25)) | ((inside > 0) & (fringe > dice.uniform(0, 2)))
+    return depth * (error * (inside > 0)).exp() * ~lost
+
+
+def through_glass(dice: Dice, depth: Tensor, beyond: Tensor) -> tuple[Tensor, Tensor]:
+    """Depth with most glass read as what lies `beyond` it, and the holes that glass leaves."""
+    side, glass = depth.shape[-1], beyond > depth
+    if not glass.any():
+        return depth, glass
+    patches = dice.noise(side, dice.grain(8, 30))
+    rim = (local_max(glass.float()) + local_max(-glass.float()) > 0).float()
+    rim = blur(rim, dice.uniform(1, 4)) + 0.1 * patches > dice.uniform(0.15, 0.5)
+    lost = rim & (local_max(glass.float()) > 0) | glass & (patches.abs() < dice.uniform(0, 1.5))
+    return torch.where(patches < dice.uniform(0, 2), beyond, depth), lost
+
+
 def _steps(depth: Tensor) -> Tensor:
     return (local_max(depth) + local_max(-depth)) / depth

@@ -1,4 +1,4 @@
-"""Training batches: crops of the sources, augmented, with the coarse depth a model is given."""
+"""Training batches: crops of the sources, augmented, with the depth that a model is given."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -6,19 +6,24 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from depthlift.core.architectures import HINT_CHANNELS
 from depthlift.core.trust import UNGUIDED
 from depthlift.nets.operators import shrink_bicubic
 from depthlift.synthetic.dice import Dice
 from depthlift.synthetic.misalignment import drift, stray
 from depthlift.synthetic.sensors import TRAINING_SHARES, clean
+from depthlift.training.any_pattern import draw_example
+from depthlift.training.crops import busy_crop, turned
 from depthlift.training.recipe import Data
 from depthlift.training.sources import Image, Source
 
 SENSORS_PER_BATCH = 3
+HINT_DROPOUT = 0.15
 
 
 class Batch(NamedTuple):
-    """A network's inputs, then truth and known (N, 1, H, W)."""
+    """A network's inputs; truth and known (N, 1, H, W); which crops' depth was merely shrunk
+    (N,); and hints, for a network that takes them."""
 
     photo: Tensor
     depth: Tensor
@@ -26,10 +31,13 @@ class Batch(NamedTuple):
     trust: Tensor
     truth: Tensor
     known: Tensor
+    exact: Tensor | None = None
+    hints: Tensor | None = None
 
     @property
     def inputs(self) -> tuple[Tensor, ...]:
-        return self.photo, self.depth, self.valid, self.trust
+        hints = () if self.hints is None else (self.hints,)
+        return self.photo, self.depth, self.valid, self.trust, *hints
 
 
 def draw_batch(dice: Dice, sources: Sequence[Source], data: Data, step: int) -> Batch:
@@ -38,14 +46,33 @@ def draw_batch(dice: Dice, sources: Sequence[Source], data: Data, step: int) -> 
     mix = [lead] if lead.real_ratios else [source for source in sources if not source.real_ratios]
     chosen = dice.host.choices(mix, [source.share for source in mix], k=dice.count)
     images = [source.draw(dice, step) for source in chosen]
-    crops = [_turn(dice, _busy_crop(dice, image, data.crop)) for image in images]
-    photo, truth, known, *coarse = map(torch.stack, zip(*crops, strict=True))
+    if data.input == "any" and not lead.real_ratios:
+        # The sensors have no favourite direction but the one that real ones have: no turning.
+        crops = [busy_crop(dice, image, data.crop) for image in images]
+        batch = _any_pattern_batch(dice, crops, data)
+    else:
+        crops = [turned(dice, busy_crop(dice, image, data.crop)) for image in images]
+        batch = _coarse_batch(dice, crops, data)
+    if hints := [crop.hints for crop in crops if crop.hints is not None]:
+        kept = dice.uniform(0, 1, HINT_CHANNELS) > HINT_DROPOUT
+        batch = batch._replace(hints=torch.stack(hints).float() * kept / (1 - HINT_DROPOUT))
+    return batch
 
-    photo = photo[:, dice.host.sample(range(3), 3)] / 255
-    if data.drift:
-        photo = drift(dice, photo, data.drift)
-    trust = torch.tensor([image.trust for image in images], device=dice.device).view(-1, 1, 1, 1)
-    trust = torch.where(dice.chance(data.unguided), UNGUIDED, trust)
+
+def _any_pattern_batch(dice: Dice, crops: Sequence[Image], data: Data) -> Batch:
+    side = round(data.crop / dice.host.choice(data.ratios))
+    examples = (draw_example(dice.part(1), crop, side) for crop in crops)
+    photo, depth, trust, truth, known, exact = map(torch.cat, zip(*examples, strict=True))
+    photo, trust = _doubted(dice, photo, trust, data)
+    depth, valid, truth = _input_and_target(dice.chance(data.inverted), side, truth, depth)
+    return Batch(photo, depth, valid, trust, truth, known.float(), exact)
+
+
+def _coarse_batch(dice: Dice, crops: Sequence[Image], data: Data) -> Batch:
+    planes = ([plane for plane in crop[:4] if plane is not None] for crop in crops)
+    photo, truth, known, *coarse = map(torch.stack, zip(*planes, strict=True))
+    trust = torch.tensor([crop.trust for crop in crops], device=dice.device).view(-1, 1, 1, 1)
+    photo, trust = _doubted(dice, photo[:, dice.host.sample(range(3), 3)] / 255, trust, data)
     side = round(data.crop / dice.host.choice(data.ratios))
     if not coarse and data.input == "sensor":
         parts = zip(photo.chunk(SENSORS_PER_BATCH), truth.chunk(SENSORS_PER_BATCH), strict=True)
@@ -53,6 +80,12 @@ def draw_batch(dice: Dice, sources: Sequence[Source], data: Data, step: int) -> 
         photo, *coarse = map(torch.cat, zip(*sensed, strict=True))
     depth, valid, truth = _input_and_target(dice.chance(data.inverted), side, truth, *coarse)
     return Batch(photo, depth, valid, trust, truth, known.float())
+
+
+def _doubted(dice: Dice, photo: Tensor, trust: Tensor, data: Data) -> tuple[Tensor, Tensor]:
+    if data.drift:
+        photo = drift(dice, photo, data.drift)
+    return photo, torch.where(dice.chance(data.unguided), UNGUIDED, trust)
 
 
 def _sense(dice: Dice, photo: Tensor, truth: Tensor, side: int) -> tuple[Tensor, Tensor]:
@@ -71,40 +104,3 @@ def _input_and_target(
         return depth, torch.ones_like(depth), target
     valid = coarse > 0
     return torch.where(invert & valid, 1 / coarse, coarse), valid.float(), target
-
-
-def _busy_crop(dice: Dice, image: Image, size: int) -> list[Tensor]:
-    """The busier of two random crops: flat walls teach little."""
-    first, second = _crop(dice, image, size), _crop(dice, image, size)
-    busier = _busyness(first[1]) > _busyness(second[1])
-    # Choosing on the device spares a GPU a wait for each crop.
-    return [torch.where(busier, a, b) for a, b in zip(first, second, strict=True)]
-
-
-def _busyness(truth: Tensor) -> Tensor:
-    sparse = truth[:, ::4, ::4].log()
-    return sparse.diff(dim=1).square().mean() + sparse.diff(dim=2).square().mean()
-
-
-def _crop(dice: Dice, image: Image, size: int) -> list[Tensor]:
-    """Photo, truth, known and any coarse depth, cut on the coarse grid."""
-    grid = image.truth if image.coarse is None else image.coarse
-    ratio = image.truth.shape[2] / grid.shape[2]
-    side = round(size / ratio)
-    # Drawn past the border and pushed back, or the border itself would hardly ever be seen.
-    row, column = (
-        min(max(dice.host.randint(-side // 4, length - side + side // 4), 0), length - side)
-        for length in grid.shape[1:]
-    )
-    top = min(round(row * ratio), image.truth.shape[1] - size)
-    left = min(round(column * ratio), image.truth.shape[2] - size)
-    planes = [plane[:, top : top + size, left : left + size] for plane in image[:3]]
-    if image.coarse is not None:
-        planes.append(image.coarse[:, row : row + side, column : column + side])
-    return planes
-
-
-def _turn(dice: Dice, planes: list[Tensor]) -> list[Tensor]:
-    flips = [axis for axis in (1, 2) if dice.host.random() < 0.5]
-    axes = dice.host.choice([(0, 1, 2), (0, 2, 1)])
-    return [plane.flip(flips).permute(axes) for plane in planes]

@@ -9,8 +9,10 @@ import onnx
 import torch
 from torch import Tensor, nn
 
+from depthlift.core.architectures import HINT_CHANNELS, HINT_PATCH
 from depthlift.io.atomic import atomic_write
 from depthlift.io.writers import check_output
+from depthlift.nets.dinov2 import Dinov2
 from depthlift.runtime.header import Header
 from depthlift.runtime.torch_weights import ONNX_PREFIX, load_network
 
@@ -24,10 +26,8 @@ class _Graph(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(
-        self, photo: Tensor, depth: Tensor, valid: Tensor, trust: Tensor
-    ) -> tuple[Tensor, ...]:
-        sharp, logit = self.network(photo, depth, valid, trust)
+    def forward(self, *inputs: Tensor) -> tuple[Tensor, ...]:
+        sharp, logit, _ = self.network(*inputs)
         return (sharp,) if logit is None else (sharp, logit.sigmoid())
 
 
@@ -35,37 +35,66 @@ def export_onnx(weights: Path, output: Path, half: bool = False) -> None:
     """`half` stores the weights in float16; the arithmetic stays in float32."""
     check_output(output, [weights], [".onnx"])
     network, header = load_network(weights)
-    model = _trace(_Graph(network).eval(), header)
-    _strip_debug_notes(model.graph)
+    model = _trace(_Graph(network), _example(header), ["sharp", "confidence"])
     if half:
         _store_as_half(model.graph)
     onnx.helper.set_model_props(model, header.as_metadata())
-    with atomic_write(output) as partial:
-        partial.write_bytes(model.SerializeToString())
+    _save(model, output)
 
 
-def _trace(graph: _Graph, header: Header) -> onnx.ModelProto:
+def export_dinov2_graph(output: Path) -> None:
+    """Without its weights, which `runtime.hints` fetches."""
+    network = Dinov2()
+    for parameter in network.parameters():
+        # The exporter would merge parameters that are equal.
+        nn.init.normal_(parameter)
+    example = {"photo": torch.empty(1, 3, 23 * HINT_PATCH, 29 * HINT_PATCH)}
+    model, weights = _trace(network, example, ["hints"]), network.state_dict()
+    for tensor in model.graph.initializer:
+        if tensor.name in weights:
+            onnx.external_data_helper.set_external_data(tensor, "fetched")
+            tensor.ClearField("raw_data")
+    _save(model, output)
+
+
+def _example(header: Header) -> dict[str, Tensor]:
     scale = round(header.max_ratio)
     # Sizes that share no factor keep the tracer from assuming a relation between them.
     height, width = 139, 173
-    shapes = (3, height * scale, width * scale), *[(1, height, width)] * 3
-    example = tuple(torch.empty(1, *shape) for shape in shapes)
-    free = torch.export.Dim.DYNAMIC
+    shapes = {"photo": (3, height * scale, width * scale)}
+    shapes |= dict.fromkeys(("depth", "valid", "trust"), (1, height, width))
+    if header.network.takes_hints:
+        shapes["hints"] = HINT_CHANNELS, 23, 29
+    return {name: torch.empty(1, *shape) for name, shape in shapes.items()}
+
+
+def _trace(graph: nn.Module, example: dict[str, Tensor], outputs: list[str]) -> onnx.ModelProto:
+    free = torch.export.ShapesCollection()
+    for tensor in example.values():
+        free[tensor] = dict.fromkeys((2, 3), torch.export.Dim.DYNAMIC)
+    inputs = tuple(example.values())
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         program = torch.onnx.export(
-            graph,
-            example,
-            input_names=["photo", "depth", "valid", "trust"],
-            output_names=["sharp", "confidence"],
-            dynamic_shapes=[{2: free, 3: free}] * len(example),
+            graph.eval(),
+            inputs,
+            input_names=list(example),
+            output_names=outputs,
+            dynamic_shapes=free.dynamic_shapes(graph, inputs),
             opset_version=OPSET,
             # Folding would rename parameters; runtimes optimise as they load anyway.
             optimize=False,
             verbose=False,
         )
     assert program is not None
-    return program.model_proto
+    model = program.model_proto
+    _strip_debug_notes(model.graph)
+    return model
+
+
+def _save(model: onnx.ModelProto, output: Path) -> None:
+    with atomic_write(output) as partial:
+        partial.write_bytes(model.SerializeToString())
 
 
 def _strip_debug_notes(graph: onnx.GraphProto) -> None:

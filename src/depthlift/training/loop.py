@@ -22,8 +22,8 @@ from depthlift.training.checkpoint import RunState, read_state, restore, save_ch
 from depthlift.training.losses import training_loss
 from depthlift.training.optimiser import Optimisers
 from depthlift.training.recipe import Recipe
-from depthlift.training.sources import open_sources
-from depthlift.training.start import starting_point
+from depthlift.training.sources import Studio, open_sources
+from depthlift.training.start import network_settings, starting_point
 from depthlift.training.symmetry import keep_symmetric
 from depthlift.training.validation import Validation
 from depthlift.training.workers import Worker
@@ -50,8 +50,9 @@ class Run:
         if (folder / WEIGHTS).exists() and not (folder / CHECKPOINT).exists():
             raise RecipeError(f"{folder} holds weights but no run to resume: choose another folder")
         self._recipe, self._folder, self._worker = recipe, folder, worker
+        studio = Studio(worker.device, network_settings(recipe).takes_hints)
         self._sources = open_sources(
-            recipe.data, recipe.data.train, data_root, (recipe.seed, worker.rank), worker.device
+            recipe.data, recipe.data.train, data_root, (recipe.seed, worker.rank), studio
         )
         self._state = read_state(folder / CHECKPOINT, recipe)
         self._network, self._header = starting_point(recipe, self._sources)
@@ -62,7 +63,7 @@ class Run:
         self._optimisers = Optimisers(self._network, recipe.optimiser)
         if self._state.steps:
             restore(folder / CHECKPOINT, self._network, self._optimisers)
-        self._validation = Validation(recipe.data, data_root, worker.device)
+        self._validation = Validation(recipe.data, data_root, studio)
 
     def steps(self) -> Iterator[Report]:
         """Trains until the budget is spent."""

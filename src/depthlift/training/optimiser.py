@@ -3,6 +3,7 @@
 import torch
 from torch import Tensor, nn
 
+from depthlift.training.muon import Muon
 from depthlift.training.recipe import Optimiser
 
 MUON_MIN_WIDTH = 16
@@ -22,7 +23,7 @@ class Optimisers:
             torch.optim.AdamW(others, settings.rate, weight_decay=decay, fused=True)
         ]
         if self._matrices:
-            muon = torch.optim.Muon(self._matrices, settings.muon_rate, decay, settings.momentum)
+            muon = Muon(self._matrices, settings.muon_rate, decay, settings.momentum)
             self._parts.append(muon)
 
     def step(self, spent: float) -> None:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta
 
-from depthlift.core.architectures import Architecture, MomnetSettings
+from depthlift.core.architectures import HINT_CELL, Architecture, MomnetSettings
 from depthlift.core.errors import RecipeError, reading
 from depthlift.core.settings import Count, Positive, Settings
 
@@ -31,6 +31,17 @@ class Scenes(Settings, frozen=True):
     realign: bool = False
 
 
+class Worlds(Settings, frozen=True):
+    """Ray-traced places. Both paths are relative to the data folder: `furniture` holds Sweet Home
+    3D's libraries, and `cache` keeps each of the `count` worlds once it has been rendered."""
+
+    furniture: str
+    cache: str
+    share: Size = 1.0
+    count: Positive = 900
+    size: Annotated[int, Meta(ge=64, le=2048, multiple_of=HINT_CELL)] = 352
+
+
 class Folder(Settings, frozen=True):
     """A data set on disk, its path relative to the data folder."""
 
@@ -43,25 +54,29 @@ class Folder(Settings, frozen=True):
 
 class Data(Settings, frozen=True):
     ratios: Annotated[tuple[Annotated[float, Meta(ge=1, le=32)], ...], Meta(min_length=1)] = (8,)
-    input: Literal["sensor", "bicubic"] = "sensor"
+    input: Literal["any", "sensor", "bicubic"] = "sensor"
     crop: Annotated[int, Meta(ge=32)] = 128
     batch: Positive = 8
     inverted: Share = 0.0
     unguided: Share = 0.0
     drift: Amount = 0.0
     scenes: Scenes | None = None
+    worlds: Worlds | None = None
     train: tuple[Folder, ...] = ()
     validation: tuple[Folder, ...] = ()
 
     def __post_init__(self) -> None:
-        if self.scenes is None and not self.train:
-            raise ValueError("give [data.scenes] or at least one [[data.train]]")
+        if not (self.scenes or self.worlds or self.train):
+            raise ValueError("give [data.scenes], [data.worlds] or at least one [[data.train]]")
+        if self.worlds and (self.input != "any" or self.worlds.size < self.crop):
+            raise ValueError('[data.worlds] needs input = "any", and a size of at least the crop')
         if self.crop < 2 * max(self.ratios):
             raise ValueError("crop must be at least twice the greatest ratio")
 
 
 class Loss(Settings, frozen=True):
-    """The weight of each term. `relative` divides each crop's loss by interpolation's RMSE."""
+    """The weight of each term. `relative` divides each crop's loss by interpolation's RMSE.
+    `robust` is the loss on log depth that `robust_loss.py` describes."""
 
     l1: Amount = 1.0
     rmse: Amount = 0.0
@@ -70,6 +85,7 @@ class Loss(Settings, frozen=True):
     flying: Amount = 0.0
     confidence: Amount = 0.0
     relative: bool = False
+    robust: Amount = 0.0
 
 
 class Optimiser(Settings, frozen=True):

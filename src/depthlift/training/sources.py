@@ -9,30 +9,64 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from depthlift.core.architectures import HINT_CELL
 from depthlift.core.errors import RecipeError
 from depthlift.core.holes import fill_from_nearest
 from depthlift.core.trust import ALIGNED, REALIGNED
 from depthlift.datasets.dataset import Pair
 from depthlift.datasets.layouts import open_dataset
+from depthlift.io.atomic import atomic_write
+from depthlift.nets.operators import resize
+from depthlift.runtime.torch_hints import TorchHinter
 from depthlift.synthetic.camera import photograph
 from depthlift.synthetic.dice import Dice
 from depthlift.synthetic.misalignment import realign
 from depthlift.synthetic.rooms import generate_rooms
 from depthlift.synthetic.scenes import generate_scenes
-from depthlift.training.recipe import Data, Folder, Scenes
+from depthlift.synthetic.worlds.album import VIEWS, Album
+from depthlift.synthetic.worlds.tracer import SKY
+from depthlift.training.recipe import Data, Folder, Scenes, Worlds
 
 SCENES_AT_ONCE = {"cpu": 2, "cuda": 32}
 MAX_TEXTURES = 500
+# The choice of worlds widens as a run goes on, which spreads the time of rendering them.
+FIRST_WORLDS, STEPS_PER_WORLD = 300, 8
+VALIDATION_SEED, VALIDATION_WORLDS = "validation", 12
 
 
 class Image(NamedTuple):
-    """photo uint8 (3, H, W); truth and known (1, H, W); a real sensor's coarse (1, h, w)."""
+    """photo uint8 (3, H, W); truth and known (1, H, W); a real sensor's coarse (1, h, w).
+
+    A rendering is noiseless, and has `beyond`, its depth with all glass taken away. `hints`
+    (HINT_CHANNELS, H / 16, W / 16) are for a network that takes them.
+    """
 
     photo: Tensor
     truth: Tensor
     known: Tensor
     coarse: Tensor | None = None
     trust: float = ALIGNED
+    beyond: Tensor | None = None
+    hints: Tensor | None = None
+
+
+class Studio:
+    """The training device, and DINOv2 on it if the network takes hints."""
+
+    def __init__(self, device: torch.device, takes_hints: bool = False) -> None:
+        self.device, self._hinter = device, TorchHinter(device) if takes_hints else None
+
+    def hinted(self, image: Image, cache: Path | None = None) -> Image:
+        if self._hinter is None:
+            return image
+        if cache and cache.exists():
+            return image._replace(hints=torch.tensor(np.load(cache), device=self.device))
+        hints = self._hinter(image.photo.permute(1, 2, 0).contiguous().cpu().numpy())
+        hints = resize(hints, [side // HINT_CELL for side in image.truth.shape[1:]])[0].half()
+        if cache:
+            with atomic_write(cache) as partial:
+                np.save(partial, hints.cpu().numpy())
+        return image._replace(hints=hints)
 
 
 class SceneSource:
@@ -43,10 +77,10 @@ class SceneSource:
     real_ratios: tuple[float, ...] = ()
 
     def __init__(
-        self, settings: Scenes, data: Data, root: Path, seed: object, device: torch.device
+        self, settings: Scenes, data: Data, root: Path, seed: object, studio: Studio
     ) -> None:
-        self.share = settings.share
-        self._settings, self._seed, self._device = settings, seed, device
+        self.share, device = settings.share, studio.device
+        self._settings, self._seed, self._studio = settings, seed, studio
         self._size = max(settings.size, data.crop)
         self._at_once = SCENES_AT_ONCE[device.type]
         self._scenes_per_step = data.batch / settings.crops_per_scene
@@ -66,7 +100,7 @@ class SceneSource:
         return dice.host.choice(self._chunks[index])
 
     def _generate(self, index: int) -> list[Image]:
-        dice = Dice((self._seed, "scenes", index), self._at_once, self._device)
+        dice = Dice((self._seed, "scenes", index), self._at_once, self._studio.device)
         settings, trust = self._settings, ALIGNED
         parallax = settings.parallax * (dice.host.random() < settings.second_views)
         if not parallax and dice.host.random() < settings.rooms:
@@ -77,23 +111,44 @@ class SceneSource:
         if parallax and settings.realign:
             photos, trust = realign(dice, scenes, photos), REALIGNED
         return [
-            Image((photo * 255).round().byte(), depth, depth > 0, trust=trust)
+            self._studio.hinted(Image((photo * 255).round().byte(), depth, depth > 0, trust=trust))
             for photo, depth in zip(photos, scenes.depth, strict=True)
         ]
+
+
+class WorldSource:
+    """Renderings, which stay on disk. Where they show sky, the truth is not known."""
+
+    name = "rendered worlds"
+    real_ratios: tuple[float, ...] = ()
+
+    def __init__(self, settings: Worlds, root: Path, validates: bool, studio: Studio) -> None:
+        self.share, self._studio = settings.share, studio
+        self._count = min(settings.count, VALIDATION_WORLDS) if validates else settings.count
+        name = "validation" if validates else "training"
+        self._album = Album(root / settings.furniture, root / settings.cache, name, settings.size)
+
+    def draw(self, dice: Dice, step: int) -> Image:
+        world = dice.host.randrange(min(self._count, FIRST_WORLDS + step // STEPS_PER_WORLD))
+        view = dice.host.randrange(VIEWS)
+        planes = self._album.view(world, view)[:3]
+        photo, depth, beyond = (_channels_first(plane, self._studio.device) for plane in planes)
+        image = Image(photo, depth, depth < SKY, beyond=beyond)
+        return self._studio.hinted(image, self._album.folder / f"{world}-{view}-hints.npy")
 
 
 class FolderSource:
     """A data set, read into memory once."""
 
-    def __init__(self, settings: Folder, crop: int, root: Path, device: torch.device) -> None:
+    def __init__(self, settings: Folder, crop: int, root: Path, studio: Studio) -> None:
         dataset = open_dataset(root / settings.path, True, settings.gap).sample(settings.limit)
         self.name, self.share = dataset.name, settings.share
         self._images: list[Image] = []
         for name, read in dataset.pairs.items():
-            image = _to_image(read(), settings.shrink, crop, device)
+            image = _to_image(read(), settings.shrink, crop, studio.device)
             if min(image.truth.shape[1:]) < crop:
                 raise RecipeError(f"{name} in {settings.path} is smaller than the {crop} px crop")
-            self._images.append(image)
+            self._images.append(studio.hinted(image))
         ratios = {
             crop / round(crop * image.coarse.shape[2] / image.truth.shape[2])
             for image in self._images
@@ -107,15 +162,17 @@ class FolderSource:
         return dice.host.choice(self._images)
 
 
-Source = SceneSource | FolderSource
+Source = SceneSource | WorldSource | FolderSource
 
 
 def open_sources(
-    data: Data, folders: Sequence[Folder], root: Path, seed: object, device: torch.device
+    data: Data, folders: Sequence[Folder], root: Path, seed: object, studio: Studio
 ) -> list[Source]:
-    sources: list[Source] = [FolderSource(folder, data.crop, root, device) for folder in folders]
+    sources: list[Source] = [FolderSource(folder, data.crop, root, studio) for folder in folders]
     if data.scenes:
-        sources.append(SceneSource(data.scenes, data, root, seed, device))
+        sources.append(SceneSource(data.scenes, data, root, seed, studio))
+    if data.worlds:
+        sources.append(WorldSource(data.worlds, root, seed == VALIDATION_SEED, studio))
     return sources
 
 

@@ -19,6 +19,10 @@ from depthlift.training.sources import Source
 from depthlift.training.symmetry import make_symmetric
 
 
+def network_settings(recipe: Recipe) -> Architecture:
+    return recipe.network or load_network(find_weights(str(recipe.start_from)))[1].network
+
+
 def starting_point(recipe: Recipe, sources: Sequence[Source]) -> tuple[nn.Module, Header]:
     """The network, and the header that its weights will carry once trained on `sources`."""
     ratios = [ratio for source in sources for ratio in source.real_ratios or recipe.data.ratios]

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from depthlift.core.architectures import SYMMETRIC_GROUP
-from depthlift.nets.lift.matching import SHIFTS
+from depthlift.nets.chooser.network import Chooser
+from depthlift.nets.directions import Channels, directions_of
 from depthlift.nets.lift.network import Lift
 
 
@@ -54,34 +54,24 @@ def _averaged(images: list[Tensor], tensor: Tensor) -> Tensor:
 
 def _mirror_images(network: nn.Module) -> Iterator[tuple[Tensor, list[Tensor]]]:
     """Each parameter and, for each mirror, where each of its elements is taken from."""
-    if not (isinstance(network, Lift) and network.settings.symmetric):
+    if not (isinstance(network, Chooser | Lift) and network.settings.symmetric):
         return
-    unet = network.unet
     for layer in network.modules():
         if not isinstance(layer, nn.Conv2d):
             continue
         outputs, inputs, *window = layer.weight.shape
         places = torch.arange(layer.weight.numel()).view(outputs, *window, inputs).movedim(-1, 1)
+        takes, gives = directions_of(layer)
         kernels, biases = [], []
         for mirror in MIRRORS:
-            # The U-Net's own inputs and outputs are maps with no direction.
-            columns = _channels(mirror, inputs, directed=layer is not unet.down[0])
-            if layer is unet.head or (unet.shuffles and layer in unet.up):
-                rows = _channels(mirror, outputs // 4, directed=layer is not unet.head)
-                # Four channels make a block of 2x2 pixels, which is mirrored too.
-                rows = mirror.of_image(torch.arange(outputs).view(-1, 2, 2)[rows]).flatten()
-            else:
-                rows = _channels(mirror, outputs, directed=True)
+            rows, columns = _channels(mirror, gives), _channels(mirror, takes)
             kernels.append(mirror.of_image(places[rows][:, columns]).movedim(1, -1).flatten())
             biases.append(rows)
         for parameter, images in zip(layer.parameters(), (kernels, biases), strict=True):
             yield parameter, [image.to(parameter.device, torch.int32) for image in images]
 
 
-def _channels(mirror: Mirror, count: int, directed: bool) -> Tensor:
-    """The channel that the mirror turns each channel into. Groups are laid out as matches are."""
-    if not directed:
-        return torch.arange(count)
-    group = list(range(SYMMETRIC_GROUP))
-    group[: len(SHIFTS)] = (SHIFTS.index(mirror.of_direction(z)) for z in SHIFTS)
-    return torch.arange(count).view(-1, SYMMETRIC_GROUP)[:, group].flatten()
+def _channels(mirror: Mirror, channels: Channels) -> Tensor:
+    """The channel that the mirror turns each channel into."""
+    turned = (c._replace(towards=tuple(map(mirror.of_direction, c.towards))) for c in channels)
+    return torch.tensor([channels.index(channel) for channel in turned])

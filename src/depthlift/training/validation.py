@@ -9,17 +9,19 @@ from depthlift.synthetic.dice import Dice
 from depthlift.training.batches import Batch, draw_batch
 from depthlift.training.losses import interpolation_rmse, rmse
 from depthlift.training.recipe import Data
-from depthlift.training.sources import open_sources
+from depthlift.training.sources import VALIDATION_SEED, Studio, open_sources
 
 BATCHES = 24
 
 
 class Validation:
-    def __init__(self, data: Data, root: Path, device: torch.device) -> None:
-        sources = open_sources(data, data.validation, root, "validation", device)
+    def __init__(self, data: Data, root: Path, studio: Studio) -> None:
+        sources = open_sources(data, data.validation, root, VALIDATION_SEED, studio)
         self._sets = {
             source.name: [
-                draw_batch(Dice(("validation", index), data.batch, device), [source], data, 0)
+                draw_batch(
+                    Dice(("validation", index), data.batch, studio.device), [source], data, 0
+                )
                 for index in range(BATCHES)
             ]
             for source in sources

@@ -1,18 +1,15 @@
 """Local matching of photo and depth on zero-, first- and second-order maps: MOMNet's idea,
 within a few pixels. It tells the network which way the photo's edges lie from the depth's."""
 
-from itertools import product
-
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from depthlift.core.architectures import SYMMETRIC_GROUP
 from depthlift.nets.derivatives import gradient, hessian
+from depthlift.nets.directions import GROUP_DIRECTIONS
 from depthlift.nets.operators import extend, local_mean
 
-# As x + iy. The rest of each order's group of channels holds the match at no shift.
-SHIFTS = [turn * z for z, turn in product((2 + 1j, 2 - 1j, 1), (1, 1j, -1, -1j))]
 REACH = 2
 ORDER_CHANNELS = (1, 2, 3)
 MATCH_CHANNELS = len(ORDER_CHANNELS) * SYMMETRIC_GROUP
@@ -31,8 +28,9 @@ def match_locally(likeness: Tensor, shape: Tensor, step: int, cell: int) -> Tens
             photo[..., top : top + height, left : left + width] * depth, cell // step
         )
 
-    unshifted = [agreement(0)] * (SYMMETRIC_GROUP - len(SHIFTS))
-    volume = torch.stack([*map(agreement, SHIFTS), *unshifted], 2)
+    # The channels of a group that have no direction hold the match at no shift.
+    unshifted = [agreement(0)] * (SYMMETRIC_GROUP - len(GROUP_DIRECTIONS))
+    volume = torch.stack([*map(agreement, GROUP_DIRECTIONS), *unshifted], 2)
     orders = torch.stack([order.sum(1) for order in volume.split(ORDER_CHANNELS, 1)], 1)
     return 4 * local_mean((orders - orders.mean(2, keepdim=True)).flatten(1, 2))
 

@@ -18,8 +18,9 @@ from depthlift.nets.operators import (
     pad_to_multiple,
     resize,
     resize_nearest,
+    shrink_smoothly,
 )
-from depthlift.nets.unet import ResidualBlock, UNet
+from depthlift.nets.unet import UNet, start_near_identity
 
 FEATURES = 9
 
@@ -32,10 +33,7 @@ class Lift(nn.Module):
         self.unet = UNet(FEATURES, 4 if settings.two_surfaces else 2, *levels, settings.shuffles)
         if settings.matching_step:
             self.matches = nn.Conv2d(MATCH_CHANNELS, settings.widths[MATCH_LEVEL], 1)
-        # Blocks that start close to the identity learn faster.
-        for block in self.unet.modules():
-            if isinstance(block, ResidualBlock):
-                block.second.weight.data *= 0.3
+        start_near_identity(self.unet)
         # An untrained network is plain interpolation.
         for parameter in self.unet.head.parameters():
             nn.init.zeros_(parameter)
@@ -62,9 +60,7 @@ class Lift(nn.Module):
         size = [(side + reduction - 1) // reduction for side in photo.shape[-2:]]
         if ratio:
             size = [torch.sym_min(a, ratio * b) for a, b in zip(size, depth_size, strict=True)]
-            # Bilinear shrinking skips pixels beyond a factor of two.
-            twice = [torch.sym_min(2 * a, b) for a, b in zip(size, photo.shape[-2:], strict=True)]
-            photo = resize(photo, twice)
+            return shrink_smoothly(photo, size)
         return resize(photo, size)
 
     def _predict(self, photo: Tensor, depth: Tensor, valid: Tensor, trust: Tensor) -> list[Tensor]:

@@ -1,0 +1,160 @@
+"""A U-Net that carries log depth from coarse to fine, choosing among nearby depths."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from depthlift.core.architectures import HINT_CHANNELS, ChooserSettings
+from depthlift.nets.chooser.choice import Choice
+from depthlift.nets.chooser.evidence import CELL_FEATURES, PIXEL_FEATURES, Evidence, gather_evidence
+from depthlift.nets.chooser.finish import Finish, Rule, apply_rule
+from depthlift.nets.chooser.neighbours import ring
+from depthlift.nets.directions import convolution, grouped, plain
+from depthlift.nets.operators import (
+    Prediction,
+    channels_last,
+    doubled,
+    pad_to_multiple,
+    resize,
+    resize_nearest,
+    shrink_smoothly,
+)
+from depthlift.nets.unet import residual_blocks, start_near_identity
+
+STRIDE = 32
+HINTED_LEVELS = (2, 3)
+# Depth that reaches 0 is raised until its least value is this share of its mean.
+LEAST_SHARE = 0.1
+
+
+class Chooser(nn.Module):
+    def __init__(self, settings: ChooserSettings) -> None:
+        super().__init__()
+        self.settings = settings
+        self.trunk = Trunk(settings)
+
+    def forward(
+        self,
+        photo: Tensor,
+        depth: Tensor,
+        valid: Tensor,
+        trust: Tensor,
+        hints: Tensor | None = None,
+    ) -> Prediction:
+        """photo (N, 3, H, W) in 0..1; depth and valid (N, 1, h, w), at any ratio to the photo;
+        trust, a map of any size: how far the photo's edges can be believed, from 0 to 1; hints
+        (N, HINT_CHANNELS, ., .): DINOv2's features of the photo, for a `hinted` network."""
+        size, cells = photo.shape[-2:], self._cells(photo, depth)
+        working = [2 * side for side in cells]
+        offset, unit = _offset_and_unit(depth, valid)
+        log_depth = torch.where(valid > 0, (depth + offset) / unit, 1).log()
+        evidence = gather_evidence(shrink_smoothly(photo, working), log_depth, valid, trust, STRIDE)
+        if hints is not None:
+            hints = hints * (trust.amax((2, 3), keepdim=True) > 0)
+        reading, read = resize_nearest(log_depth, size), resize_nearest(valid, size)
+        rule, drafts = self.trunk(evidence, hints, cells)
+        steepness = 1 if self.training else self.settings.steepness
+        sharp, logit = apply_rule(rule, cells, photo, reading, read, steepness)
+        drafts = tuple(draft.exp() * unit - offset for draft in drafts) if self.training else ()
+        if not self.training:
+            sharp = sharp.clamp(_least(log_depth, valid), -_least(-log_depth, valid))
+        return Prediction(sharp.exp() * unit - offset, logit, drafts)
+
+    def _cells(self, photo: Tensor, depth: Tensor) -> list[int]:
+        """Half the working size. Training takes its crops as they are, whatever their ratio."""
+        settings = self.settings
+        size, given = (
+            torch.stack([torch.full((), n) for n in x.shape[-2:]]) for x in (photo, depth)
+        )
+        cells = (size - 1) // (2 * settings.reduction) + 1
+        if not self.training:
+            least = settings.least_side * size // (2 * size.max())
+            cells = cells.minimum(least.maximum((settings.working_ratio * given + 1) // 2))
+        # Tensors hide these formulas from the exporter, which would spend minutes on their algebra.
+        sides = cells.tolist()
+        if torch.compiler.is_exporting():
+            for side in sides:
+                torch._check(side > STRIDE)
+        return sides
+
+
+class Trunk(nn.Module):
+    """All that learns."""
+
+    def __init__(self, settings: ChooserSettings) -> None:
+        super().__init__()
+        widths, inner = settings.widths, settings.inner_widths
+        self.from_pixels = convolution(plain(PIXEL_FEATURES), grouped(widths[0]), 4, 2)
+        self.from_cells = convolution(plain(CELL_FEATURES), grouped(widths[0]), 3)
+        self.down = nn.ModuleList(nn.Conv2d(a, b, 2, stride=2) for a, b in pairwise(widths))
+        self.encoder = nn.ModuleList(map(residual_blocks, widths, settings.encoder_blocks, inner))
+        self.up = nn.ModuleList(nn.Conv2d(b, a, 1) for a, b in pairwise(widths))
+        decoder = map(residual_blocks, widths, settings.decoder_blocks, inner)
+        # The finest level has most cells by far, so it weighs fewer options.
+        self.choices = nn.ModuleList(
+            Choice(
+                blocks, widths[level], ring(1) + ring(3) if level else ring(2), rounds, level > 0
+            )
+            for level, (blocks, rounds) in enumerate(zip(decoder, settings.rounds, strict=True))
+        )
+        self.finish = Finish(widths[0])
+        start_near_identity(self)
+        if settings.hinted:
+            self._hint_widths = [widths[level] for level in HINTED_LEVELS]
+            # Not a convolution, which symmetric training would tie: hints have no mirror images.
+            self.from_hints = nn.Linear(HINT_CHANNELS, sum(self._hint_widths), bias=False)
+            nn.init.zeros_(self.from_hints.weight)
+
+    def forward(
+        self, evidence: Evidence, hints: Tensor | None, cells: Sequence[int]
+    ) -> tuple[Rule, list[Tensor]]:
+        """The rule for the output, and each level's draft of the log depth."""
+        return self._decide(evidence, self._encode(evidence, self._hints(hints, cells)))
+
+    def _hints(self, hints: Tensor | None, cells: Sequence[int]) -> dict[int, Tensor]:
+        """What to add to the features of each hinted level."""
+        if hints is None:
+            return {}
+        parts = self.from_hints(hints.movedim(1, -1)).movedim(-1, 1).split(self._hint_widths, 1)
+        return {
+            level: pad_to_multiple(
+                resize(part, [(side - 1) // 2**level + 1 for side in cells]), STRIDE // 2 >> level
+            )
+            for level, part in zip(HINTED_LEVELS, parts, strict=True)
+        }
+
+    def _encode(self, evidence: Evidence, hints: dict[int, Tensor]) -> list[Tensor]:
+        x = self.from_pixels(channels_last(evidence.pixels))
+        levels = [self.encoder[0](x + self.from_cells(channels_last(evidence.cells)))]
+        for level, down in enumerate(self.down, 1):
+            x = down(levels[-1])
+            levels.append(self.encoder[level](x + hints[level] if level in hints else x))
+        return levels
+
+    def _decide(self, evidence: Evidence, levels: list[Tensor]) -> tuple[Rule, list[Tensor]]:
+        readings = [evidence.readings]
+        for _ in self.choices[1:]:
+            readings.append(readings[-1].halved())
+        features = levels[-1]
+        drafts: list[Tensor] = []
+        for level in reversed(range(len(self.choices))):
+            depth = doubled(drafts[-1]) if drafts else readings[level].mean
+            features = levels[level] + doubled(self.up[level](features))
+            features, depth = self.choices[level](features, depth, readings[level])
+            drafts.append(depth)
+        return self.finish(features, depth, evidence), drafts
+
+
+def _least(x: Tensor, valid: Tensor) -> Tensor:
+    return torch.where(valid > 0, x, torch.finfo(x.dtype).max).amin((2, 3), keepdim=True)
+
+
+def _offset_and_unit(depth: Tensor, valid: Tensor) -> tuple[Tensor, Tensor]:
+    """Each (N, 1, 1, 1). Depth plus the offset is positive, and at least one unit."""
+    least = _least(depth, valid)
+    above = torch.where(valid > 0, depth - least, 0).sum((2, 3), keepdim=True)
+    floor = LEAST_SHARE * (above / valid.sum((2, 3), keepdim=True).clamp(min=1) - least / 100)
+    unit = torch.where(least > 0, least, floor.clamp(min=1e-30))
+    return unit - least, unit

@@ -1,0 +1,70 @@
+"""One training example for depth of any pattern, made from a crop of a scene."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+from depthlift.core.trust import REALIGNED
+from depthlift.nets.operators import resize_nearest
+from depthlift.synthetic import patterns
+from depthlift.synthetic.camera import photograph, restyle
+from depthlift.synthetic.dice import Dice
+from depthlift.synthetic.misalignment import drift, stray
+from depthlift.synthetic.patterns import Sight
+from depthlift.training.sources import Image
+
+MIN_READINGS = 5
+GREY_SHARE = 0.2
+# How often the photo is as after an imperfect warp, and by up to how many pixels.
+REALIGNED_SHARE, REALIGNED_DRIFT = 0.03, 4
+# How often the sky holds readings, and how often those are a renderer's huge stand-in.
+READ_SKY_SHARE, HUGE_SKY_SHARE = 0.4, 0.3
+
+
+class Example(NamedTuple):
+    """Each has a batch axis of 1. `exact` is whether the depth was merely shrunk."""
+
+    photo: Tensor
+    depth: Tensor
+    trust: Tensor
+    truth: Tensor
+    known: Tensor
+    exact: Tensor
+
+
+def draw_example(dice: Dice, crop: Image, side: int) -> Example:
+    photo = crop.photo[None, dice.host.sample(range(3), 3)] / 255
+    truth, known, rendered = crop.truth[None], crop.known[None], crop.beyond is not None
+    sight = Sight(photo, truth, truth if crop.beyond is None else crop.beyond[None])
+    if rendered and not known.all():
+        sight, known = _with_sky(dice, sight, known)
+    # Raising depth to a power gives scenes deeper and shallower than any we can build.
+    power = dice.log_uniform(0.4, 1.5) ** dice.chance(0.5)
+    sight = Sight(restyle(dice, sight.photo), sight.depth**power, sight.beyond**power)
+
+    pattern = patterns.draw_pattern(dice, sight.depth.shape[-1] / side)
+    depth = pattern(dice, sight, side)
+    if pattern is not patterns.matched:
+        depth = depth * resize_nearest(known, (side, side))
+    if depth.count_nonzero() < MIN_READINGS:
+        depth = patterns.clean(dice, sight, side)
+    exact = pattern is patterns.clean
+    photo, trust = sight.photo, crop.trust
+    if dice.host.random() < REALIGNED_SHARE:
+        photo, trust = drift(dice, stray(dice, photo), REALIGNED_DRIFT), REALIGNED
+    # Clean depth must be believed even against its photo.
+    elif dice.host.random() < (0.5 if exact else 0.1):
+        photo = stray(dice, photo)
+    photo = photograph(dice, photo) if rendered else photo
+    photo = torch.where(dice.chance(GREY_SHARE), photo.mean(1, keepdim=True), photo)
+    trusts = depth.new_full((1, 1, 1, 1), trust)
+    return Example(photo, depth, trusts, sight.depth, known, depth.new_tensor([exact]))
+
+
+def _with_sky(dice: Dice, sight: Sight, ground: Tensor) -> tuple[Sight, Tensor]:
+    beyond_all = dice.log_uniform(1.3, 4) * dice.log_uniform(1, 1e4) ** dice.chance(HUGE_SKY_SHARE)
+    sky = (sight.depth * ground).amax().clamp(min=1) * beyond_all
+    depth = torch.where(ground, sight.depth, sky)
+    beyond = torch.where(ground, sight.beyond.minimum(sky), sky)
+    return Sight(sight.photo, depth, beyond), ground | dice.chance(READ_SKY_SHARE)
