@@ -23,9 +23,7 @@ from benchmarks.frames import Sizes, frame, write_frames, write_rig
 from benchmarks.timing import megabytes, milliseconds, peak_megabytes, print_head, print_row
 from depthlift.align.rig import Rig
 from depthlift.align.tracker import Tracker
-from depthlift.core.options import ReadOptions
 from depthlift.core.resample import resize_bicubic
-from depthlift.io.frames import Shot, read_frame
 from depthlift.pipeline.lifter import PATIENCE
 
 SENSORS = [
@@ -54,7 +52,7 @@ def yardstick(sizes):
 
 
 def self_alignment(sizes):
-    read = read_frame(Shot(*frame(sizes, "drift")), ReadOptions())
+    read = depthlift.read_frame(*frame(sizes, "drift"))
     return milliseconds(lambda: Tracker().update(read, Rig.of(read))), peak_megabytes()
 
 

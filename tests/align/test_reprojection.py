@@ -5,7 +5,7 @@ import pytest
 import depthlift
 from depthlift.align.splat import splat
 from depthlift.core.camera import Calibration, Camera
-from depthlift.core.correction import pixel_grid
+from depthlift.core.resample import pixel_grid
 from depthlift.io.calibrations.files import write_calibration
 
 PINHOLE = Camera(160, 120, 100, 100, 79.5, 59.5)
@@ -77,7 +77,7 @@ def test_the_depth_frame_keeps_the_depth_cameras_view(register):
 
 
 @pytest.mark.parametrize(
-    ("options", "cause"), [({}, "--depth-unit"), ({"kind": "disparity"}, "not disparity")]
+    ("options", "cause"), [({}, "depth_unit"), ({"kind": "disparity"}, "not disparity")]
 )
 def test_a_calibration_needs_metres(register, options, cause):
     with pytest.raises(depthlift.DepthliftError, match=cause):

@@ -4,8 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from depthlift.core import geometry
 from depthlift.core.camera import Camera
 from depthlift.core.correction import Correction, from_pixels, to_pixels
+from depthlift.core.resample import pixel_grid
 
 LENS = Camera(640, 480, 510, 505, 322, 236, (0.2, -0.3, 0.002, -0.001, 0.05, 0.1, -0.02, 0.01))
 small = st.complex_numbers(max_magnitude=0.3)
@@ -45,3 +47,17 @@ def test_corrections_compose(first, second, point, nearness):
 
 def test_the_origin_is_the_images_centre():
     assert to_pixels(0j, (4, 2)) == 1.5 + 0.5j
+
+
+@pytest.mark.parametrize("along_ray", [False, True])
+def test_warping_there_and_back(along_ray):
+    other = Camera(320, 200, 300, 300, 20, 250)
+    pose = np.eye(4)
+    pose[:3] = np.c_[cv2.Rodrigues(np.array([-0.3, -0.4, 0.1]))[0], (0.2, 0, 0.1)]
+    depth = np.random.default_rng(0).uniform(2, 3, (200, 320)).astype(np.float32)
+    pixels, seen = geometry.warp(other, LENS, pose, depth, along_ray=along_ray)
+    inside = (abs(pixels.real - 320) < 319) & (abs(pixels.imag - 240) < 239)
+    back, found = geometry.warp(LENS, other, np.linalg.inv(pose), seen, pixels, along_ray)
+    assert inside.mean() > 0.5
+    np.testing.assert_allclose(back[inside], pixel_grid(other.size)[inside], atol=0.05)
+    np.testing.assert_allclose(found[inside], depth[inside], rtol=1e-3)

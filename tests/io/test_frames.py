@@ -10,6 +10,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
+from depthlift import read_frame
 from depthlift.core.camera import Calibration, Camera
 from depthlift.core.errors import InputError
 from depthlift.core.options import ReadOptions
@@ -34,11 +35,6 @@ DEPTH_FILES = [
     (".dpt", np.float32),
     (".bin", np.uint16),
 ]
-
-
-def read_frame(photo, depth, valid=None, confidence=None, calibration=None, **options):
-    shot = frames.Shot(photo, depth, valid, confidence, calibration)
-    return frames.read_frame(shot, ReadOptions(**options))
 
 
 def tagged(orientation):
@@ -119,7 +115,7 @@ def test_upright_depth_is_left_upright(tmp_path):
 
 
 def test_a_half_turn_is_ambiguous(tmp_path):
-    with pytest.raises(InputError, match="--depth-orientation"):
+    with pytest.raises(InputError, match="depth_orientation"):
         read_frame(save(tmp_path / "photo.jpg", PHOTO, exif=tagged(3)), DEPTH)
 
 
@@ -183,8 +179,8 @@ def test_intrinsics_and_pose_are_turned_with_the_photo(tmp_path, orientation):
     depth = np.ones((24, 32))
     depth[5, 27] = 3
     photo = save(tmp_path / "photo.png", PHOTO, exif=tagged(orientation))
-    shot = frames.Shot(photo, depth, calibration=Calibration(photo=camera), pose=np.eye(4))
-    frame = frames.read_frame(shot, ReadOptions(depth_orientation="as-photo"))
+    shot = frames.Shot(photo, depth, cameras=Calibration(photo=camera), pose=np.eye(4))
+    frame = frames.read_shot(shot, ReadOptions(depth_orientation="as-photo"))
     ((row, column),) = np.argwhere(frame.depth == 3)
     ray, expected = (
         c.rays(np.array([p]))[0]

@@ -39,7 +39,7 @@ def test_png(tmp_path, values, unit, expected, dtype):
         ([2, 2, 70], Unit(), "to 70000"),
         ([2, 2, 0.0001], Unit(), "from 0"),
         ([2, 2, -1], Unit(bits=16), "from -1"),
-        ([1500, 1600], Unit(), "--depth-unit"),
+        ([1500, 1600], Unit(), "depth_unit"),
         ([20.5, 30.5], Unit("disparity"), "disparity"),
     ],
 )

@@ -52,7 +52,8 @@ def table(rows, separator=" "):
 def scanner3d(root, count=COUNT):
     for number in range(count):
         facts = {"intrinsics": MATRIX, "cameraPoseARFrame": pose(number % COUNT) @ ARKIT}
-        write(root / f"frame_{number:05}.json", {k: v.ravel().tolist() for k, v in facts.items()})
+        facts = {k: v.ravel().tolist() for k, v in facts.items()} | {"time": number / 10}
+        write(root / f"frame_{number:05}.json", facts)
         save(root / f"frame_{number:05}.jpg", PHOTO)
         save(root / f"depth_{number:05}.png", millimetres(depth(number % COUNT)))
         save(root / f"conf_{number:05}.png", CONFIDENCE)

@@ -11,14 +11,12 @@ from distributed import LocalCluster
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from depthlift import open_capture
 from depthlift.cli.app import main
 from depthlift.core.correction import Correction
 from depthlift.core.errors import InputError
-from depthlift.core.options import ReadOptions
 from depthlift.evaluation.protocol import drifted
-from depthlift.io.captures.layouts import open_capture
 from depthlift.io.maps import read_map
-from depthlift.jobs.reading import Reader
 from tests.helpers import millimetres, save
 from tests.jobs import exports
 
@@ -171,8 +169,7 @@ def test_a_garbled_text_file_gives_a_frame_or_a_clear_error(export, data):
     path.write_text(original[:start] + junk + original[start + data.draw(st.integers(0, 9)) :])
     try:
         with open_capture(export) as capture:
-            for name in capture.shots:
-                frame = Reader(capture, ReadOptions()).frame(name)
+            for frame in capture:
                 assert frame.pose is None or np.isfinite(frame.pose).all()
     except InputError as error:
         assert "cannot read" in str(error) or "calibration" in str(error)
@@ -197,8 +194,6 @@ def test_a_garbled_text_file_gives_a_frame_or_a_clear_error(export, data):
 )
 def test_real_captures_are_in_metres(public_data, name, median):
     folder = public_data / "captures" / name
-    options = ReadOptions(fit="centre")
-    with open_capture(folder) as capture:
-        frame = next(Reader(capture, options).sample(1))
+    frame = next(iter(open_capture(folder, fit="centre")))
     metres = np.median(frame.depth[frame.valid]) * frame.unit.metres(frame.depth, frame.valid)
     assert median / 1.6 < metres < median * 1.6

@@ -8,7 +8,7 @@ from depthlift.nets.directions import GROUP_DIRECTIONS
 from depthlift.nets.lift.matching import match_locally
 from depthlift.nets.lift.steepening import steepen
 from depthlift.nets.operators import back_project, resize, shrink_bicubic
-from depthlift.synthetic.dice import Dice
+from depthlift.synthetic.randomness import Randomness
 from depthlift.training.symmetry import keep_symmetric, make_symmetric
 
 SYMMETRIC = LiftSettings(
@@ -57,14 +57,14 @@ def test_one_crop_teaches_what_its_eight_views_would(shuffles):
 
 @pytest.mark.parametrize("shift", GROUP_DIRECTIONS)
 def test_each_order_matches_best_at_the_planted_shift(shift):
-    shape = Dice(0, 1).noise(96, 4)
+    shape = Randomness(0, 1).noise(96, 4)
     likeness = shape.roll((2 * int(shift.imag), 2 * int(shift.real)), (2, 3))
     matches = match_locally(likeness, shape, 2, 8).mean((0, 2, 3)).view(3, -1)
     assert matches.argmax(1).tolist() == [GROUP_DIRECTIONS.index(shift)] * 3
 
 
 def test_back_projection_approaches_the_input_where_that_is_valid():
-    coarse = Dice(0, 1).noise(12, 2)
+    coarse = Randomness(0, 1).noise(12, 2)
     sharp = resize(coarse, (96, 96))
     misfits = [
         (shrink_bicubic(x, (12, 12)) - coarse).abs().mean()

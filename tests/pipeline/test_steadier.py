@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-from depthlift.core.options import ReadOptions
+from depthlift import read_frame
 from depthlift.evaluation.reliability import flicker
-from depthlift.io.frames import Shot, read_frame
 from depthlift.pipeline.steadier import Steadier
 
 
@@ -12,7 +11,7 @@ def noisy(depth, seed):
 
 
 def frame(depth, level=100):
-    return read_frame(Shot(np.full((*depth.shape, 3), level, np.uint8), depth), ReadOptions())
+    return read_frame(np.full((*depth.shape, 3), level, np.uint8), depth)
 
 
 def test_a_still_scene_flickers_less_than_its_input(lift, scene):

@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 import torch
 
-from depthlift.synthetic.dice import Dice
+from depthlift.synthetic.randomness import Randomness
 from depthlift.synthetic.rooms import generate_rooms
-from depthlift.synthetic.solids import BALL, BOX, CYLINDER, Eye, Solid, cast
+from depthlift.synthetic.solids import BALL, BOX, CYLINDER, SceneCamera, Solid, cast
 
 
 @pytest.mark.parametrize(("shape", "area"), [(BOX, 4), (CYLINDER, 4), (BALL, np.pi)])
 def test_a_far_solid_has_its_depth_and_outline(shape, area):
-    eye = Eye(np.zeros(3), np.eye(3), focal=10)
+    eye = SceneCamera(np.zeros(3), np.eye(3), focal=10)
     wall = Solid(np.array([0, 0, 46]), np.diag([9, 9, 1]), BOX, 0)
     solid = Solid(np.array([0, 0, 40]), np.eye(3), shape, 0)
     hits = cast([solid, wall], eye, eye.rays(200, torch.device("cpu")))
@@ -21,7 +21,7 @@ def test_a_far_solid_has_its_depth_and_outline(shape, area):
 @pytest.mark.parametrize("seed", range(4))
 def test_a_room_is_decided_by_its_seed_and_has_steps(seed):
     with torch.device("meta"):
-        room, again = (generate_rooms(Dice(seed, 2, "cpu"), 96, wander=0.5) for _ in range(2))
+        room, again = (generate_rooms(Randomness(seed, 2, "cpu"), 96, wander=0.5) for _ in range(2))
     assert all(map(torch.equal, room, again))
     assert room.photo.isfinite().all() and 0.1 < room.depth.min() < room.depth.max() < 30
     assert (room.depth.log().diff().abs() > 0.05).float().mean() > 0.005

@@ -10,11 +10,13 @@ import numpy as np
 from depthlift.align.rig import Rig
 from depthlift.align.tracker import Finding
 from depthlift.core.camera import Calibration
-from depthlift.core.correction import Correction, from_pixels
+from depthlift.core.correction import Correction, from_pixels, to_pixels
 from depthlift.core.frame import Frame
-from depthlift.core.resample import size_of
+from depthlift.core.resample import pixel_grid, size_of
+from depthlift.core.units import Unit
 
 SAMPLES = 2000
+ARROWS_ACROSS = 16
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ def describe(finding: Finding, frame: Frame, rig: Rig) -> Alignment:
     places, depth = rig.to_photo(points, frame.depth[rows, columns])
     nearness = rig.nearness(depth)
     far, median, near = np.percentile(nearness, [2, 50, 98]).tolist()
-    side = max(size_of(frame.photo))
+    side = max(size_of(frame.guide))
     shift = (correction.shift + correction.parallax * median) * side
     parallax = correction.parallax * (near - far) * side
     return Alignment(
@@ -84,6 +86,19 @@ def describe(finding: Finding, frame: Frame, rig: Rig) -> Alignment:
         significance=finding.significance,
         correction=correction,
     )
+
+
+def arrows(alignment: Alignment, depth: np.ndarray, valid: np.ndarray, unit: Unit) -> np.ndarray:
+    """For pixels on a grid over a result: where the correction took each from, and the pixel."""
+    if alignment.status != "corrected":
+        return np.empty((0, 2), complex)
+    size = size_of(depth)
+    step = -(-max(size) // ARROWS_ACROSS)
+    grid = np.s_[step // 2 :: step, step // 2 :: step]
+    ends, depths = (plane[grid][valid[grid]] for plane in (pixel_grid(size), depth))
+    nearness = Rig(alignment.calibration, unit, unit.metres(depth, valid) or 1).nearness(depths)
+    starts = alignment.correction.inverse().apply(from_pixels(ends, size), nearness)
+    return np.stack([to_pixels(starts, size), ends], 1)
 
 
 def _pair(values: tuple[float, float]) -> str:

@@ -10,17 +10,30 @@ from depthlift.align.search import Points
 from depthlift.core.correction import Correction
 from depthlift.core.resample import peak_offset
 
-TAPS = np.arange(-5, 6)
-NEARBY = np.exp(-0.5 * (TAPS[1:-1] / 2.5) ** 2).astype(np.float32)
+# A point looks for the photo's edge at these steps along its normal, two to a reach.
+TAPS, TAPS_PER_REACH = np.arange(-5, 6), 2
+# In taps: a peak this far off counts for less, and the point has half its say at the second.
+PEAK_SPREAD, HALF_SAY_OFFSET = 2.5, 1.5
+NEARBY = np.exp(-0.5 * (TAPS[1:-1] / PEAK_SPREAD) ** 2).astype(np.float32)
+# A point whose peak has this support has half its say.
+HALF_SAY_SUPPORT = 0.5
 # Unseen directions, such as along a lone straight edge, stay at zero under this weak pull.
 PULL = 0.0005
+# The pull acts at this distance from the centre, as a share of the longer side.
+PULL_RADIUS = 0.3
 # Sensors fatten or eat the foreground, which is no misalignment. These amounts are tried, as shares
 # of the longer side; any but none has its support discounted.
 FATTENINGS = np.array([0, -0.004, 0.004, -0.008, 0.008])
-FATTENING_DISCOUNTS = np.where(FATTENINGS, 0.85, 1)
+FATTENED_SUPPORT = 0.85
+FATTENING_DISCOUNTS = np.where(FATTENINGS, FATTENED_SUPPORT, 1)
 FATTENING_PULL = 0.02
 # Shifts, as shares of the longer side, far enough from any fit to match by chance alone.
-DECOYS = np.sqrt(np.linspace(0.025**2, 0.12**2, 96)) * np.exp(2.39996j * np.arange(96))
+NEAREST_DECOY, FARTHEST_DECOY, DECOY_COUNT, GOLDEN_ANGLE = 0.025, 0.12, 96, 2.39996
+DECOYS = np.sqrt(np.linspace(NEAREST_DECOY**2, FARTHEST_DECOY**2, DECOY_COUNT)) * np.exp(
+    1j * GOLDEN_ANGLE * np.arange(DECOY_COUNT)
+)
+# Or a blank photo, where nothing matches even by chance, would make any support significant.
+LEAST_CHANCE = 0.01
 
 
 class Fit(NamedTuple):
@@ -52,15 +65,16 @@ def refine(
     for reach in reaches:
         turn = complex(1 + numbers[2], numbers[3])
         normal = points.normal * turn / abs(turn)
-        offsets = TAPS * (reach / 2 / photo.side)
+        tap = reach / TAPS_PER_REACH / photo.side
         # Not `@`: BLAS would wake threads that spin on, in the network's way.
         moved = points.place + np.einsum("pn,n->p", basis, numbers)
-        places = moved[:, None] + normal[:, None] * (offsets + fattening)
+        places = moved[:, None] + normal[:, None] * (TAPS * tap + fattening)
         offset, strength = _best_peak(photo.support(places, normal))
         # Points that see no edge, or a distant one, have next to no say.
-        weight = points.weight * strength**2 / (strength**2 + 0.25) / (1 + (offset / 1.5) ** 2)
+        weight = points.weight * strength**2 / (strength**2 + HALF_SAY_SUPPORT**2)
+        weight = weight / (1 + (offset / HALF_SAY_OFFSET) ** 2)
         along = (basis * normal.conj()[:, None]).real
-        wanted = along @ numbers + fattening + offset * (reach / 2 / photo.side)
+        wanted = along @ numbers + fattening + offset * tap
         # What all points want alike is fattening, and is taken out of the fit.
         shares = weight / ((1 + FATTENING_PULL) * weight.sum() + 1e-12)
         own = (along - shares @ along) * weight[:, None]
@@ -79,7 +93,8 @@ def support(correction: Correction, points: Points, photo: EdgeField) -> float:
 
 def significance(correction: Correction, points: Points, photo: EdgeField) -> float:
     """How far the photo's support stands above chance, in standard deviations."""
-    chance = np.sqrt(np.mean(np.square(_mean_support(correction, points, photo, DECOYS))) + 1e-4)
+    decoys = _mean_support(correction, points, photo, DECOYS)
+    chance = np.sqrt(np.mean(np.square(decoys)) + LEAST_CHANCE**2)
     return support(correction, points, photo) / float(chance)
 
 
@@ -112,6 +127,6 @@ def _basis(place: np.ndarray, nearness: np.ndarray) -> np.ndarray:
 def _pull(points: Points) -> np.ndarray:
     """A weak belief that points spread over the view, near and far, do not move."""
     middle, span = points.nearness_range()
-    place = np.tile([0.3, -0.3, 0.3j, -0.3j], 2)
+    place = PULL_RADIUS * np.tile([1, -1, 1j, -1j], 2)
     basis = _basis(place, middle + span * np.repeat([-0.5, 0.5], 4))
     return (basis.conj().T @ basis).real * (PULL * points.weight.sum() / len(place))

@@ -2,14 +2,14 @@
 
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 from msgspec import structs
 
-from depthlift.core.camera import Calibration, all_rays
-from depthlift.core.correction import Correction, from_pixels, pixel_grid, to_pixels
+from depthlift.core.camera import Calibration
+from depthlift.core.correction import Correction, from_pixels, to_pixels
 from depthlift.core.frame import Frame
-from depthlift.core.resample import Size, as_pairs, sample, scaled, size_of
+from depthlift.core.geometry import warp
+from depthlift.core.resample import Size, pixel_grid, scaled, size_of
 from depthlift.core.units import Unit
 
 
@@ -63,17 +63,8 @@ class Rig:
     ) -> tuple[np.ndarray, np.ndarray]:
         source, target = self.calibration.depth, self.calibration.photo
         assert source and target
+        pose = self.calibration.depth_to_photo
+        pose[:3, 3] /= self.metres
         pixels = to_pixels(points, source.size)
-        rays = sample(as_pairs(all_rays(source)), pixels, border=cv2.BORDER_REPLICATE)
-        rays = np.dstack([rays, np.ones(depth.shape, np.float32)])
-        if self.unit.kind == "range":
-            rays /= np.linalg.norm(rays, axis=2, keepdims=True)
-        pose = np.c_[
-            self.calibration.rotation, np.divide(self.calibration.translation, self.metres)
-        ]
-        seen = cv2.transform(rays * depth[..., None].astype(np.float32), pose)
-        x, y, z = np.moveaxis(seen, 2, 0)
-        # What lies behind the camera is sent far out of view.
-        ahead = np.maximum(z, 1e-3 * (np.abs(x) + np.abs(y)) + 1e-30)
-        places = from_pixels(target.project(x / ahead + 1j * (y / ahead)), target.size)
-        return places, np.linalg.norm(seen, axis=2) if self.unit.kind == "range" else z
+        pixels, depth = warp(source, target, pose, depth, pixels, self.unit.kind == "range")
+        return from_pixels(pixels, target.size), depth

@@ -7,12 +7,12 @@ The pixel is then read back from the source, which keeps fractions of a pixel.
 import cv2
 import numpy as np
 
-from depthlift.core.correction import pixel_grid
 from depthlift.core.holes import large_holes
-from depthlift.core.resample import Size, as_pairs, sample, size_of
+from depthlift.core.resample import Size, as_pairs, pixel_grid, sample, size_of
+from depthlift.core.tolerances import SAME_SURFACE
 
-# Neighbours are torn apart if they differ by this share of depth, and by this many pixels' move.
-SAME_SURFACE, TORN = 0.03, 0.5
+# Neighbours on two surfaces are torn apart if their moves differ by this many pixels.
+TORN = 0.5
 # What is torn from both its neighbours hangs between two surfaces, if it lands this far from both.
 HANGING = 1.0
 NOTHING = np.iinfo(np.int64).max

@@ -74,7 +74,7 @@ class Tracker:
         points = edge_points(frame, rig)
         if len(points.place) < MIN_POINTS:
             return Finding(current, 0.0)
-        photo = EdgeField(frame.photo, MIDDLE_SIDE)
+        photo = EdgeField(frame.guide, MIDDLE_SIDE)
         held = _judged(current, points, photo)
         self._frames += 1
         resting = self._frames > SETTLING_FRAMES and self._frames % (self._patience + 1)
@@ -94,7 +94,7 @@ class Tracker:
             valid = resize_mask(frame.valid, size_of(sharpened()))
             exact = edge_points(replace(frame, depth=sharpened() * valid, valid=valid), rig)
             points = exact if len(exact.place) >= MIN_POINTS else points
-        fine = EdgeField(frame.photo, min(FINE_SIDE, max(MIDDLE_SIDE, *frame.photo.shape)))
+        fine = EdgeField(frame.guide, min(FINE_SIDE, max(MIDDLE_SIDE, *frame.guide.shape)))
         parallax = bool(start.correction.parallax)
         self._fit = refine(start.correction, points, fine, FINE_REACHES, parallax, prior)
         return Finding(self._fit.correction, start.significance)
@@ -109,7 +109,7 @@ def edge_points(frame: Frame, rig: Rig) -> Points:
     pairs = edges.place[:, None] + edges.normal[:, None] * [0, 0.01j]
     places, depth = rig.to_photo(pairs, np.repeat(edges.depth[:, None], 2, 1))
     along = places[:, 1] - places[:, 0]
-    half_width, half_height = np.divide(size_of(frame.photo), 2 * max(frame.photo.shape[:2]))
+    half_width, half_height = np.divide(size_of(frame.guide), 2 * max(frame.guide.shape[:2]))
     seen = (
         (abs(places[:, 0].real) < half_width)
         & (abs(places[:, 0].imag) < half_height)

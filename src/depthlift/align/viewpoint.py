@@ -19,7 +19,7 @@ def viewpoint(
     photo, depth = calibration.photo, calibration.depth
     camera, motion = (photo if frame == "photo" else depth), np.eye(4)
     if photo and depth and frame == "depth":
-        motion[:3] = np.c_[calibration.rotation, calibration.translation]
+        motion = calibration.depth_to_photo
     elif camera is None and depth:
         camera, motion = _corrected(depth, calibration.correction)
     elif camera is None and photo:

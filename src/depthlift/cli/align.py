@@ -34,15 +34,13 @@ def align(
     """
     from depthlift.align.tracker import Tracker
     from depthlift.io.calibrations.files import write_calibration
-    from depthlift.io.captures.layouts import open_capture
+    from depthlift.io.captures.capture import Capture
     from depthlift.io.writers import write_photo
-    from depthlift.jobs.reading import Reader
     from depthlift.pipeline.survey import survey
 
     _check_outputs(output, picture, source, depth, calibration)
-    with open_capture(source, depth) as capture:
-        frames = Reader(capture, options, calibration).sample(SURVEYED_FRAMES)
-        found = survey(frames, Tracker(memory=1, margin=MARGIN))
+    with Capture(source, depth, calibration, options) as capture:
+        found = survey(capture.sample(SURVEYED_FRAMES), Tracker(memory=1, margin=MARGIN))
     if found is None:
         raise InputError(
             "the photo's edges cannot be matched with the depth's: "

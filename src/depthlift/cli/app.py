@@ -11,7 +11,7 @@ from depthlift.cli.export import export
 from depthlift.cli.models import models
 from depthlift.cli.train import train
 from depthlift.cli.upsample import upsample
-from depthlift.core.errors import DepthliftError
+from depthlift.core.errors import DepthliftError, in_command_terms
 
 app = App(
     name="depthlift",
@@ -27,6 +27,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         app(arguments, exit_on_error=False, print_error=False)
     except (DepthliftError, CycloptsError) as error:
-        print("depthlift:", *str(error).split(), file=sys.stderr)
+        print("depthlift:", in_command_terms(str(error)), file=sys.stderr)
         return 2 if isinstance(error, CycloptsError) else 1
     return 0

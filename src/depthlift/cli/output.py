@@ -21,12 +21,12 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     Console(markup=False, emoji=False).print(table)
 
 
-def progress_bar(shown: bool = True) -> "Progress":
+def progress_bar(enabled: bool = True) -> "Progress":
     from rich.console import Console
     from rich.progress import Progress
 
     console = Console(stderr=True)
-    return Progress(console=console, transient=True, disable=not (shown and console.is_terminal))
+    return Progress(console=console, transient=True, disable=not (enabled and console.is_terminal))
 
 
 @contextmanager
@@ -42,9 +42,3 @@ def libraries_silenced() -> Iterator[None]:
         for stream, copy in saved.items():
             os.dup2(copy, stream)
             os.close(copy)
-
-
-def depth_span(low: float, high: float, metres: float | None) -> str:
-    if metres is None:
-        return f"{low:.4g} to {high:.4g} in the input's unit"
-    return f"{low * metres:.2f} to {high * metres:.2f} m"

@@ -1,13 +1,15 @@
 """`depthlift upsample`."""
 
+import sys
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from cyclopts import Group, Parameter
-from cyclopts.validators import Number
 
-from depthlift.core.errors import InputError
-from depthlift.core.options import Options
+from depthlift.cli.output import libraries_silenced, progress_bar
+from depthlift.core.errors import InputError, in_command_terms
+from depthlift.core.options import DepthFormat, Layers, Options
 
 ONE_FRAME = Parameter(group=Group("For one frame", sort_key=1))
 CAPTURE = Parameter(group=Group("For a capture", sort_key=2))
@@ -28,8 +30,8 @@ def upsample(
     save_confidence: Annotated[Path | None, ONE_FRAME] = None,
     save_filled: Annotated[Path | None, ONE_FRAME] = None,
     preview: Annotated[Path | None, ONE_FRAME] = None,
-    format: Annotated[Literal["png", "tiff", "exr", "pfm", "npy"], CAPTURE] = "png",
-    voxel: Annotated[float, CAPTURE, Parameter(validator=Number(gte=0.0005))] = 0.005,
+    format: Annotated[DepthFormat, CAPTURE] = "png",
+    voxel: Annotated[float, CAPTURE] = 0.005,
     cluster: Annotated[str | None, CAPTURE] = None,
 ) -> None:
     """Upsample a depth map to its photo's size, or every frame of a capture.
@@ -51,22 +53,45 @@ def upsample(
         voxel: The spacing of a merged point cloud, in metres.
         cluster: The address of a Dask scheduler to compute on.
     """
-    from depthlift.io.frames import Shot
     from depthlift.io.pairing import is_many
 
-    extras = {"confidence": save_confidence, "filled": save_filled, "preview": preview}
+    layers: Layers = {"confidence": save_confidence, "filled": save_filled, "preview": preview}
     if depth is not None and not (is_many(source) or is_many(depth)):
-        from depthlift.cli.upsample_frame import upsample_frame
+        from depthlift.pipeline.lifter import load
+        from depthlift.pipeline.result import check_layers
 
-        shot = Shot(source, depth, valid, confidence, calibration)
-        upsample_frame(shot, {"depth": output, **extras}, model, device, options)
-    elif valid or confidence or any(extras.values()):
+        layers = {"depth": output, **layers}
+        check_layers(layers, filter(None, (source, depth, valid, confidence, calibration)))
+        lift = load(model, device)
+        with libraries_silenced():
+            result = lift(
+                source, depth, valid, confidence, calibration=calibration, **vars(options)
+            )
+        result.save_layers(layers)
+        print(result.summary(output))
+        return
+    if valid or confidence or any(layers.values()):
         raise InputError(
             "--valid, --confidence, --preview and the --save options are for one frame"
         )
-    else:
-        from depthlift.cli.upsample_capture import upsample_capture
+    from depthlift.jobs.captures import upsample_capture
 
-        upsample_capture(
-            source, depth, calibration, output, model, device, options, format, voxel, cluster
+    with progress_bar() as progress:
+        report = upsample_capture(
+            source,
+            output,
+            depths=depth,
+            model=model,
+            device=device,
+            calibration=calibration,
+            format=format,
+            voxel=voxel,
+            cluster=cluster,
+            track=partial(progress.track, description=""),
+            **vars(options),
         )
+    print(report)
+    for name, error in report.errors.items():
+        print(f"{name}: {in_command_terms(error)}", file=sys.stderr)
+    if report.errors:
+        raise InputError(f"{len(report.errors)} of {report.total} frames failed")

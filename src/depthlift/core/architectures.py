@@ -21,6 +21,8 @@ class _Architecture(Settings, frozen=True, tag_field="kind"):
     frame: ClassVar[Literal["photo", "depth"]] = "photo"
     tileable: ClassVar[bool] = False
     self_aligns: ClassVar[bool] = False
+    # The papers' networks get a stream's frames as they are.
+    averages_over_time: ClassVar[bool] = False
     # Whether it compares depths by their ratio, and so needs `core.ranges.as_distances`.
     works_in_logs: ClassVar[bool] = False
     # Weights run as they are at ratios less than this factor from those they were trained at.
@@ -31,6 +33,10 @@ class _Architecture(Settings, frozen=True, tag_field="kind"):
     def shrink(self, ratio: float) -> float:
         """How many times smaller than the photo the network works, at this ratio."""
         return 1
+
+    def follows_depth_size(self, ratio: float) -> bool:
+        """Whether, from this ratio on, the depth's size alone sets the size that it works at."""
+        return False
 
     @property
     def takes_hints(self) -> bool:
@@ -47,6 +53,7 @@ class ChooserSettings(_Architecture, frozen=True, tag="chooser"):
 
     tileable: ClassVar[bool] = True
     self_aligns: ClassVar[bool] = True
+    averages_over_time: ClassVar[bool] = True
     works_in_logs: ClassVar[bool] = True
     symmetric: ClassVar[bool] = True
 
@@ -77,6 +84,7 @@ class LiftSettings(_Architecture, frozen=True, tag="lift"):
 
     tileable: ClassVar[bool] = True
     self_aligns: ClassVar[bool] = True
+    averages_over_time: ClassVar[bool] = True
     ratio_slack: ClassVar[float] = 1.05
 
     widths: tuple[Positive, ...] = (32, 48, 64, 96)
@@ -105,6 +113,9 @@ class LiftSettings(_Architecture, frozen=True, tag="lift"):
 
     def shrink(self, ratio: float) -> float:
         return max(self.reduction, ratio / (self.working_ratio or math.inf))
+
+    def follows_depth_size(self, ratio: float) -> bool:
+        return self.working_ratio is not None and ratio >= self.working_ratio * self.reduction
 
 
 class C2pdSettings(_Architecture, frozen=True, tag="c2pd"):

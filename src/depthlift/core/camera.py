@@ -1,13 +1,14 @@
 """Cameras, and the calibration of a pair of them. Pixels and rays are complex: x + iy."""
 
-from functools import lru_cache
+import math
 from typing import Literal
 
 import cv2
 import numpy as np
 from msgspec.structs import astuple, replace
+from numpy.typing import ArrayLike
 
-from depthlift.core.correction import Correction, pixel_grid
+from depthlift.core.correction import Correction
 from depthlift.core.resample import Size, as_pairs
 from depthlift.core.settings import Positive, Settings
 
@@ -27,17 +28,23 @@ class Camera(Settings, frozen=True):
 
     def __post_init__(self) -> None:
         if (
-            not np.isfinite([self.fx, self.fy, *self.distortion]).all()
+            not np.isfinite([self.fx, self.fy, self.cx, self.cy, *self.distortion]).all()
             or min(self.fx, self.fy) <= 0
         ):
             raise ValueError("a camera needs finite numbers and a positive focal length")
-        if not (0.3 < self.cx / self.width < 0.7 and 0.3 < self.cy / self.height < 0.7):
-            raise ValueError(
-                f"a principal point at ({self.cx:g}, {self.cy:g}) does not belong to an image of "
-                f"{self.width}x{self.height}"
-            )
         if len(self.distortion) not in (0, 4, 5, 8):
             raise ValueError("distortion takes 4, 5 or 8 coefficients")
+
+    @classmethod
+    def from_matrix(cls, size: Size, matrix: ArrayLike) -> "Camera":
+        (fx, _, cx), (_, fy, cy), last = np.reshape(matrix, (3, 3)).astype(float).tolist()
+        if last != [0, 0, 1]:
+            raise ValueError("the camera matrix does not end in 0, 0, 1")
+        return cls(int(size[0]), int(size[1]), fx, fy, cx, cy)
+
+    @property
+    def matrix(self) -> np.ndarray:
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]])
 
     @property
     def size(self) -> Size:
@@ -59,9 +66,8 @@ class Camera(Settings, frozen=True):
         """Where each pixel's ray meets the plane z = 1."""
         if not any(self.distortion):
             return (pixels.real - self.cx) / self.fx + 1j * ((pixels.imag - self.cy) / self.fy)
-        matrix = np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]])
         pairs = as_pairs(pixels).reshape(-1, 1, 2)
-        rays = cv2.undistortPoints(pairs, matrix, np.array(self.distortion))
+        rays = cv2.undistortPoints(pairs, self.matrix, np.array(self.distortion))
         return rays.view(np.complex64).reshape(pixels.shape)
 
     def project(self, rays: np.ndarray) -> np.ndarray:
@@ -72,18 +78,15 @@ class Camera(Settings, frozen=True):
     def _distort(self, rays: np.ndarray) -> np.ndarray:
         k1, k2, p1, p2, k3, k4, k5, k6 = (*self.distortion, 0, 0, 0, 0)[:8]
         # Past the image's corners the polynomials are unfitted, and may fold points back in.
-        corner = abs(complex(self.width / self.fx, self.height / self.fy)) / 2
+        corner = math.hypot(
+            max(self.cx, self.width - self.cx) / self.fx,
+            max(self.cy, self.height - self.cy) / self.fy,
+        )
         squared = rays.real**2 + rays.imag**2
         r2 = np.minimum(squared, (1.25 * corner) ** 2)
         radial = (1 + r2 * (k1 + r2 * (k2 + r2 * k3))) / (1 + r2 * (k4 + r2 * (k5 + r2 * k6)))
         tangent = complex(p2, p1)
         return rays * radial + 2 * squared * tangent + rays * rays * tangent.conjugate()
-
-
-@lru_cache(maxsize=4)
-def all_rays(camera: Camera) -> np.ndarray:
-    """The rays of every pixel, (height, width), kept from frame to frame."""
-    return camera.rays(pixel_grid(camera.size))
 
 
 class Calibration(Settings, frozen=True):
@@ -102,6 +105,11 @@ class Calibration(Settings, frozen=True):
     @property
     def two_cameras(self) -> bool:
         return bool(self.photo and self.depth)
+
+    @property
+    def depth_to_photo(self) -> np.ndarray:
+        """The rotation and the translation as a pose, (4, 4)."""
+        return np.vstack([np.c_[self.rotation, self.translation], (0, 0, 0, 1)])
 
     def __post_init__(self) -> None:
         rotation = np.array(self.rotation)

@@ -43,9 +43,3 @@ def from_pixels(pixels: np.ndarray, size: Size) -> np.ndarray:
 
 def to_pixels(points: np.ndarray, size: Size) -> np.ndarray:
     return points * max(size) + complex(size[0] - 1, size[1] - 1) / 2
-
-
-def pixel_grid(size: Size) -> np.ndarray:
-    """Every pixel's index, complex64 (height, width)."""
-    columns, rows = (np.arange(side, dtype=np.float32) for side in size)
-    return columns + np.complex64(1j) * rows[:, None]

@@ -1,12 +1,13 @@
 """The errors a user can cause. The command line prints each as one line."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from json import JSONDecodeError
 
 
 class DepthliftError(Exception):
-    """Base of every error that depthlift raises on purpose."""
+    """Base of every error that depthlift raises on purpose. Messages put keywords in backticks."""
 
 
 class InputError(DepthliftError):
@@ -27,6 +28,15 @@ class RecipeError(DepthliftError):
 
 class MissingExtraError(DepthliftError):
     """An optional dependency is not installed."""
+
+
+def in_command_terms(message: str) -> str:
+    """On one line, with each `keyword` or `keyword='value'` as the option that it is."""
+
+    def as_option(keyword: re.Match[str]) -> str:
+        return f"--{keyword[1].replace('_', '-')} {keyword[2] or ''}".strip()
+
+    return " ".join(re.sub(r"`([a-z_]+)(?:='([^'`]*)')?`", as_option, message).split())
 
 
 @contextmanager

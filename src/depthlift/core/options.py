@@ -1,7 +1,9 @@
 """The options of a frame, for the API and the command line alike."""
 
-from dataclasses import dataclass
-from typing import Literal, get_args
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Literal, TypedDict, get_args
 
 from depthlift.core.errors import InputError
 
@@ -14,6 +16,8 @@ Fill = Literal["none", "small", "all"]
 DepthOrientation = Literal["auto", "as-photo", "upright", "turn-left", "turn-right"]
 AspectFit = Literal["exact", "centre", "stretch"]
 Layer = Literal["depth", "confidence", "filled", "preview"]
+Layers = Mapping[Layer, Path | None]
+DepthFormat = Literal["png", "tiff", "exr", "pfm", "npy"]
 Photo = Literal["own", "second", "other", "grey"]
 Shrink = Literal["bicubic", "box", "nearest"]
 Drift = Literal["none", "small", "full"]
@@ -32,7 +36,7 @@ class ReadOptions:
         fit: For unequal aspect ratios: one view is the centre band of the other, or stretched.
     """
 
-    depth_unit: str | None = None
+    depth_unit: str | float | None = None
     kind: Kind = "depth"
     max_depth: float | None = None
     min_confidence: float | None = None
@@ -67,7 +71,40 @@ class Options(ReadOptions):
         check_choice("frame", self.frame, OutputFrame)
         check_choice("fill", self.fill, Fill)
 
+    @property
+    def reads_anew(self) -> bool:
+        """Whether any option of reading is set."""
+        return any(getattr(self, f.name) != f.default for f in fields(ReadOptions))
+
+
+# The options as keywords, for type checkers and editors. A test holds them to the classes above.
+class _UnitKeywords(TypedDict, total=False):
+    depth_unit: str | float | None
+    kind: Kind
+
+
+class _OtherReadKeywords(TypedDict, total=False):
+    max_depth: float | None
+    min_confidence: float | None
+    depth_orientation: DepthOrientation
+    fit: AspectFit
+
+
+class ReadKeywords(_UnitKeywords, _OtherReadKeywords, total=False):
+    pass
+
+
+class KeywordsBesideUnit(_OtherReadKeywords, total=False):
+    align: Align | None
+    frame: OutputFrame
+    fill: Fill
+    size: tuple[int, int] | None
+
+
+class Keywords(_UnitKeywords, KeywordsBesideUnit, total=False):
+    pass
+
 
 def check_choice(name: str, value: object, choices: object) -> None:
     if value not in get_args(choices):
-        raise InputError(f"{name} must be one of {', '.join(get_args(choices))}, not {value!r}")
+        raise InputError(f"`{name}` must be one of {', '.join(get_args(choices))}, not {value!r}")

@@ -36,8 +36,13 @@ def resize_smoothly(image: np.ndarray, size: Size) -> np.ndarray:
 def resize_mask(mask: np.ndarray, size: Size) -> np.ndarray:
     if mask.all() or not mask.any():
         return np.full(size[::-1], mask.flat[0], bool)
-    resized = cv2.resize(mask.astype(np.uint8), size, interpolation=cv2.INTER_NEAREST_EXACT)
-    return resized.view(bool)
+    return resize_nearest(mask, size)
+
+
+def resize_nearest(image: np.ndarray, size: Size) -> np.ndarray:
+    numbers = image.view(np.uint8) if image.dtype == bool else image
+    resized = cv2.resize(numbers, size, interpolation=cv2.INTER_NEAREST_EXACT)
+    return resized.astype(image.dtype, copy=False)
 
 
 def resize_bicubic(depth: np.ndarray, size: Size) -> np.ndarray:
@@ -51,6 +56,12 @@ def resize_with(depth: np.ndarray, size: Size, kernel: str) -> np.ndarray:
 
 def with_longer_side(size: Size, side: int) -> Size:
     return scaled(size, side / max(size))
+
+
+def pixel_grid(size: Size) -> np.ndarray:
+    """Every pixel's index, complex64 (height, width)."""
+    columns, rows = (np.arange(side, dtype=np.float32) for side in size)
+    return columns + np.complex64(1j) * rows[:, None]
 
 
 def sample(

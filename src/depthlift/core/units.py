@@ -42,7 +42,7 @@ class Unit:
         if metres is None:
             raise InputError(
                 f"{purpose} needs the unit of this depth, which lies around "
-                f"{_typical(depth, valid):g}: state --depth-unit"
+                f"{_typical(depth, valid):g}: state `depth_unit`"
             )
         return metres
 
@@ -62,6 +62,12 @@ def parse_unit(unit: str | float | None) -> float | None:
 
 def unit_name(metres: float) -> str:
     return next((name for name, m in METRES_PER_UNIT.items() if m == metres), f"{metres:g} m")
+
+
+def depth_span(low: float, high: float, metres: float | None) -> str:
+    if metres is None:
+        return f"{low:.4g} to {high:.4g} in the input's unit"
+    return f"{low * metres:.2f} to {high * metres:.2f} m"
 
 
 def _typical(depth: np.ndarray, valid: np.ndarray) -> float:

@@ -7,7 +7,7 @@ import numpy as np
 
 from depthlift.core.errors import InputError
 from depthlift.datasets.dataset import Dataset, Files, readers
-from depthlift.io.pairing import PHOTO_FOLDERS, Partners, files_in, subfolder
+from depthlift.io.pairing import PHOTO_FOLDERS, FileMatcher, files_in, subfolder
 
 TRUTH_FOLDERS = ("depth", "truth")
 COARSE_FOLDERS = ("depthlr", "coarse")
@@ -22,15 +22,15 @@ def open_folders(root: Path, training: bool, gap: int) -> Dataset | None:
     names = [path.stem for path in truth_files]
     if len(set(names)) < len(names):
         raise InputError(f"two files in {truths} differ only in their suffix")
-    columns = [_partners(names, photos), truth_files]
-    columns += [_partners(names, coarse)] if coarse else []
+    columns = [_matches(names, photos), truth_files]
+    columns += [_matches(names, coarse)] if coarse else []
     files = dict(zip(names, map(Files, *columns), strict=True))
     dataset = Dataset(root.resolve().name, readers(files, gap), has_coarse=coarse is not None)
     return _as_public_set(dataset, names[0])
 
 
-def _partners(names: list[str], folder: Path) -> list[Path]:
-    return list(map(Partners(files_in(folder)).of, names))
+def _matches(names: list[str], folder: Path) -> list[Path]:
+    return list(map(FileMatcher(files_in(folder)).match, names))
 
 
 def _as_public_set(dataset: Dataset, first: str) -> Dataset:

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from depthlift.core.correction import from_pixels, pixel_grid
-from depthlift.core.resample import size_of
+from depthlift.core.correction import from_pixels
+from depthlift.core.resample import pixel_grid, size_of
 from depthlift.datasets.dataset import Dataset, Files, Pair, name_within, readers
 
 HYPERSIM_FIELD_OF_VIEW = np.radians(60)

@@ -8,7 +8,7 @@ from scipy.interpolate import LinearNDInterpolator
 from scipy.linalg import solveh_banded
 from scipy.ndimage import distance_transform_edt
 
-from depthlift.core.resample import resize_mask, size_of
+from depthlift.core.resample import resize_mask, resize_nearest, size_of
 
 SMOOTHNESS, COLOUR_SCALE, PASSES = 30.0, 8.0, 3
 # Far from any reading, the smoother falls back on the nearest.
@@ -16,7 +16,7 @@ HOLE_WEIGHT = 1e-4
 
 
 def nearest_reading(photo: np.ndarray, depth: np.ndarray) -> np.ndarray:
-    return cv2.resize(_plugged(depth), size_of(photo), interpolation=cv2.INTER_NEAREST_EXACT)
+    return resize_nearest(_plugged(depth), size_of(photo))
 
 
 def triangulation(photo: np.ndarray, depth: np.ndarray) -> np.ndarray:

@@ -50,9 +50,9 @@ def evaluate(
     track: Callable[[list[str]], Iterable[str]] = iter,
 ) -> Evaluation:
     if protocol.scale is None and protocol.shrink != "bicubic":
-        raise InputError("real coarse depth is not shrunk: give --scale")
+        raise InputError("real coarse depth is not shrunk: give `scale`")
     if protocol.scale is None and (protocol.drift != "none" or protocol.photo == "second"):
-        raise InputError("real coarse depth is scored with its own photo in place: give --scale")
+        raise InputError("real coarse depth is scored with its own photo in place: give `scale`")
     scores: dict[str, Scores] = {}
     for name in track(list(dataset.pairs)):
         case = make_case(dataset, name, protocol)

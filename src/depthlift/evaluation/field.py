@@ -8,12 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from depthlift.core.options import Align
+from depthlift.core.tolerances import CONFIDENT_ERROR, SAME_SURFACE
 from depthlift.datasets.field import FieldCase, read_field_case
 from depthlift.evaluation.classical import FILLS
-from depthlift.pipeline.confidence import CONFIDENT_ERROR
 from depthlift.pipeline.lifter import Lifter
 
-WRONG_FROM = 0.03
 # Glass is scored where the sensor is this far off.
 DECEIVED_FROM = 0.02
 
@@ -60,7 +59,7 @@ def score_case(
         ratios = ratios / np.median(ratios)
     errors = np.abs(ratios - 1).clip(max=1)
     claimed = np.nan if confidence is None else confidence[scored].mean()
-    shares = np.mean(errors > WRONG_FROM), np.mean(errors < CONFIDENT_ERROR)
+    shares = np.mean(errors > SAME_SURFACE), np.mean(errors < CONFIDENT_ERROR)
     return FieldScores(*map(float, (errors.mean(), *shares, claimed)))
 
 

@@ -9,7 +9,7 @@ from depthlift.core.errors import InputError
 from depthlift.core.options import Align
 from depthlift.evaluation.protocol import Case
 from depthlift.io.maps import read_map
-from depthlift.io.pairing import Partners, files_in
+from depthlift.io.pairing import FileMatcher, files_in
 from depthlift.pipeline.lifter import Lifter
 
 Method = Callable[[Case], np.ndarray]
@@ -37,10 +37,10 @@ def run_model(lifter: Lifter, align: Align | None = None) -> Method:
 
 def read_predictions(folder: Path) -> Method:
     """Files named or numbered like the ground truth, in its unit, at its full or cropped size."""
-    predictions = Partners(files_in(folder))
+    predictions = FileMatcher(files_in(folder))
 
     def read(case: Case) -> np.ndarray:
-        path = predictions.of(case.name)
+        path = predictions.match(case.name)
         prediction = read_map(path, "the prediction").astype(np.float32)
         height, width = case.truth.shape
         if not all(

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from depthlift.core.tolerances import SAME_SURFACE
+
 BORDER = 6
-STEP = 0.03
 EDGE_REACH = 3
 FLYING_REACH = 2
 
@@ -40,7 +41,7 @@ def near_edges(truth: np.ndarray) -> np.ndarray:
     """Within 3 px of either side of a step of more than 3% between neighbours."""
     edges = np.zeros(truth.shape, np.uint8)
     for depth, marks in ((truth, edges), (truth.T, edges.T)):
-        step = np.abs(depth[1:] - depth[:-1]) > STEP * np.minimum(depth[1:], depth[:-1])
+        step = np.abs(depth[1:] - depth[:-1]) > SAME_SURFACE * np.minimum(depth[1:], depth[:-1])
         marks[1:] |= step
         marks[:-1] |= step
     return cv2.dilate(edges, np.ones((2 * EDGE_REACH + 1,) * 2, np.uint8)).view(bool)
@@ -54,7 +55,7 @@ def flying_pixels(prediction: np.ndarray, truth: np.ndarray) -> np.ndarray:
     flying = np.ones(truth.shape, bool)
     for row, column in np.ndindex(around.shape[:2]):
         neighbour = around[row, column]
-        flying &= np.abs(prediction - neighbour) > STEP * neighbour
+        flying &= np.abs(prediction - neighbour) > SAME_SURFACE * neighbour
     return flying
 
 

@@ -8,13 +8,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from depthlift.core.correction import Correction, from_pixels, pixel_grid, to_pixels
+from depthlift.core.correction import Correction, from_pixels, to_pixels
 from depthlift.core.errors import InputError
+from depthlift.core.frame import GREY
 from depthlift.core.holes import fill_from_nearest
 from depthlift.core.options import Drift, Kind, OutputFrame, Photo, Shrink
-from depthlift.core.resample import resize_smoothly, resize_with, sample, size_of
+from depthlift.core.resample import pixel_grid, resize_smoothly, resize_with, sample, size_of
 from depthlift.datasets.dataset import Dataset
-from depthlift.pipeline.views import GREY
 
 CROP_MULTIPLE = 16
 # The least and greatest shift as shares of the width, the greatest turn in degrees, and zoom.

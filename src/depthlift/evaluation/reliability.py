@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from depthlift.pipeline.confidence import CONFIDENT_ERROR
+from depthlift.core.tolerances import CONFIDENT_ERROR, SAME_SURFACE
 
 BINS, CUTS = 15, 50
-# A surface is smooth where depth changes by less than this over the window.
-SMOOTH_RANGE, SMOOTH_WINDOW = 0.03, 33
+# Depth is smooth where a window this wide holds one surface.
+SMOOTH_WINDOW = 33
 
 
 def calibration_error(confidence: np.ndarray, error: np.ndarray) -> float:
@@ -41,7 +41,7 @@ def surface_shift(result: np.ndarray, given: np.ndarray, known: np.ndarray) -> f
     """
     window = np.ones((SMOOTH_WINDOW,) * 2, np.uint8)
     relief = cv2.morphologyEx(cv2.blur(given, (5, 5)), cv2.MORPH_GRADIENT, window)
-    smooth = (relief < SMOOTH_RANGE * given) & cv2.erode(known.view(np.uint8), window).view(bool)
+    smooth = (relief < SAME_SURFACE * given) & cv2.erode(known.view(np.uint8), window).view(bool)
     moved = cv2.blur(np.where(known, result / given - 1, 0), window.shape)
     return float(np.abs(moved[smooth]).mean()) if smooth.any() else np.nan
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from depthlift.core.camera import Camera
-from depthlift.core.correction import pixel_grid
+from depthlift.core.geometry import transform, unproject
 from depthlift.io.atomic import atomic_write
 
 POINT = np.dtype([("place", "<f4", 3), ("normal", "<f4", 3), ("colour", "u1", 3)])
@@ -18,32 +18,35 @@ NORMAL_SPAN = 1 / 600
 
 def points_of(metres: np.ndarray, photo: np.ndarray, camera: Camera, along_ray: bool) -> np.ndarray:
     """A point for each pixel that is neither a hole nor flying, in the camera's axes."""
-    rays = camera.rays(pixel_grid(camera.size))
-    directions = np.stack([rays.real, rays.imag, np.ones(rays.shape, np.float32)])
-    lengths = np.hypot(1, np.abs(rays))
-    places = directions * np.where(metres > 0, metres / lengths if along_ray else metres, np.nan)
+    depth = np.where(metres > 0, metres, np.nan)
+    places = np.moveaxis(unproject(camera, depth, along_ray=along_ray), 2, 0).copy()
     span = max(1, round(max(camera.size) * NORMAL_SPAN))
     normals = np.cross(_tangent(places.mT, span).mT, _tangent(places, span), axis=0)
     with np.errstate(invalid="ignore"):
         normals /= np.linalg.norm(normals, axis=0)
-    kept = -(normals * directions).sum(0) / lengths > MIN_FACING
+    kept = -(normals * places).sum(0) / np.linalg.norm(places, axis=0) > MIN_FACING
     points = np.empty(kept.sum(), POINT)
     points["place"], points["normal"] = places[:, kept].T, normals[:, kept].T
     points["colour"] = photo[kept]
     return points
 
 
+def moved(points: np.ndarray, pose: np.ndarray) -> np.ndarray:
+    found = points.copy()
+    found["place"] = transform(pose, points["place"])
+    found["normal"] = transform(pose * (1, 1, 1, 0), points["normal"])
+    return found
+
+
 def merge(clouds: Iterable[tuple[np.ndarray, np.ndarray]], voxel: float) -> np.ndarray:
     """Clouds with their poses to one cloud, which keeps the first point seen in each voxel."""
     parts, taken = [np.empty(0, POINT)], np.empty(0, np.int64)
     for points, pose in clouds:
-        places = points["place"] @ pose[:3, :3].T + pose[:3, 3]
+        places = transform(pose, points["place"].astype(float))
         cells = np.floor(places / voxel).astype(np.int64) @ [1, 2**21, 2**42]
         cells, first = np.unique(cells, return_index=True)
         new = ~np.isin(cells, taken, assume_unique=True)
-        part = points[first[new]]
-        part["place"], part["normal"] = places[first[new]], part["normal"] @ pose[:3, :3].T
-        parts.append(part)
+        parts.append(moved(points[first[new]], pose))
         taken = np.concatenate([taken, cells[new]])
     return np.concatenate(parts)
 

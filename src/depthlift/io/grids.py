@@ -1,36 +1,33 @@
 """Bringing a depth map onto a grid that covers the photo."""
 
-import cv2
 import numpy as np
 
 from depthlift.core.errors import InputError
 from depthlift.core.options import AspectFit
-from depthlift.core.resample import Size, resize_mask, same_shape, scaled, size_of
-
-Readings = tuple[np.ndarray, np.ndarray]
+from depthlift.core.resample import Size, resize_nearest, same_shape, scaled, size_of
 
 
-def fit_to_photo(depth: np.ndarray, valid: np.ndarray, photo: Size, fit: AspectFit) -> Readings:
+def fit_to_photo(depth: np.ndarray, photo: Size, fit: AspectFit) -> np.ndarray:
+    """For the depth, or any map of its size."""
     width, height = size = size_of(depth)
     sizes = f"the photo is {photo[0]}x{photo[1]} and the depth map {width}x{height}"
     if max(photo) < max(size):
         raise InputError(f"{sizes}, which is larger: are they swapped? The photo comes first")
     if same_shape(photo, size):
-        return depth, valid
+        return depth
     if (photo[0] - photo[1]) * (width - height) < 0:
         raise InputError(
-            f"{sizes}, so one lies on its side: use --depth-orientation turn-left or turn-right"
+            f"{sizes}, so one lies on its side: use `depth_orientation='turn-left'` or 'turn-right'"
         )
     wanted = scaled(photo, max(size) / max(photo))
     match fit:
         case "stretch":
-            stretched = cv2.resize(depth, wanted, interpolation=cv2.INTER_NEAREST_EXACT)
-            return stretched, resize_mask(valid, wanted)
+            return resize_nearest(depth, wanted)
         case "centre":
-            return _centred(depth, wanted), _centred(valid, wanted)
+            return _centred(depth, wanted)
     raise InputError(
-        f"{sizes}, so their aspect ratios differ: give --calibration, "
-        "or --fit centre if one view is the middle band of the other"
+        f"{sizes}, so their aspect ratios differ: give `calibration`, "
+        "or `fit='centre'` if one view is the middle band of the other"
     )
 
 

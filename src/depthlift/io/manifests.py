@@ -9,12 +9,12 @@ import numpy as np
 
 from depthlift.core.camera import Camera
 from depthlift.io.atomic import atomic_write
-from depthlift.io.captures.poses import FLIP_AXES
+from depthlift.io.poses import FLIP_AXES
 
 OPEN3D_VERSION = {"version_major": 1, "version_minor": 0}
 
 
-class View(NamedTuple):
+class WrittenFrame(NamedTuple):
     """A finished frame. Its paths start from the folder; `metres` is per unit of its depth."""
 
     depth: str
@@ -24,14 +24,14 @@ class View(NamedTuple):
     metres: float | None
 
 
-def write_manifests(folder: Path, views: Sequence[View]) -> None:
-    """Writes what the views allow, and removes what an earlier run left of the rest."""
-    posed = [(view, view.pose) for view in views if view.pose is not None]
-    by_focus = sorted((view.camera for view in views), key=lambda camera: camera.fx)
+def write_manifests(folder: Path, frames: Sequence[WrittenFrame]) -> None:
+    """Writes what the frames allow, and removes what an earlier run left of the rest."""
+    posed = [(frame, frame.pose) for frame in frames if frame.pose is not None]
+    by_focus = sorted((frame.camera for frame in frames), key=lambda camera: camera.fx)
     documents = {
-        "intrinsic.json": views and _open3d_intrinsic(by_focus[len(views) // 2]),
+        "intrinsic.json": frames and _open3d_intrinsic(by_focus[len(frames) // 2]),
         # Open3D pairs poses with images by their order, so a gap would shift all that follow.
-        "trajectory.json": posed and len(posed) == len(views) and _open3d_trajectory(posed),
+        "trajectory.json": posed and len(posed) == len(frames) and _open3d_trajectory(posed),
         "transforms.json": posed and _nerfstudio(posed),
     }
     for name, document in documents.items():
@@ -47,31 +47,31 @@ def _open3d_intrinsic(camera: Camera) -> dict[str, Any]:
     return {"width": camera.width, "height": camera.height, "intrinsic_matrix": columns}
 
 
-def _open3d_trajectory(posed: Sequence[tuple[View, np.ndarray]]) -> dict[str, Any]:
+def _open3d_trajectory(posed: Sequence[tuple[WrittenFrame, np.ndarray]]) -> dict[str, Any]:
     parameters = [
         {
             "class_name": "PinholeCameraParameters",
             "extrinsic": np.linalg.inv(pose).ravel("F").tolist(),
-            "intrinsic": _open3d_intrinsic(view.camera),
+            "intrinsic": _open3d_intrinsic(frame.camera),
             **OPEN3D_VERSION,
         }
-        for view, pose in sorted(posed, key=lambda entry: entry[0].depth)
+        for frame, pose in sorted(posed, key=lambda entry: entry[0].depth)
     ]
     return {"class_name": "PinholeCameraTrajectory", "parameters": parameters, **OPEN3D_VERSION}
 
 
-def _nerfstudio(posed: Sequence[tuple[View, np.ndarray]]) -> dict[str, Any]:
-    frames = [
+def _nerfstudio(posed: Sequence[tuple[WrittenFrame, np.ndarray]]) -> dict[str, Any]:
+    entries = [
         {
-            "file_path": view.photo,
-            "depth_file_path": view.depth,
+            "file_path": frame.photo,
+            "depth_file_path": frame.depth,
             "transform_matrix": (pose @ FLIP_AXES).tolist(),
-            **{"w": view.camera.width, "h": view.camera.height},
-            **{"fl_x": view.camera.fx, "fl_y": view.camera.fy},
+            **{"w": frame.camera.width, "h": frame.camera.height},
+            **{"fl_x": frame.camera.fx, "fl_y": frame.camera.fy},
             # nerfstudio puts a pixel's centre at a half.
-            **{"cx": view.camera.cx + 0.5, "cy": view.camera.cy + 0.5},
-            **dict(zip(("k1", "k2", "p1", "p2", "k3"), view.camera.distortion, strict=False)),
+            **{"cx": frame.camera.cx + 0.5, "cy": frame.camera.cy + 0.5},
+            **dict(zip(("k1", "k2", "p1", "p2", "k3"), frame.camera.distortion, strict=False)),
         }
-        for view, pose in posed
+        for frame, pose in posed
     ]
-    return {"camera_model": "OPENCV", "frames": frames}
+    return {"camera_model": "OPENCV", "frames": entries}

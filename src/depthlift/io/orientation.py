@@ -75,7 +75,7 @@ def depth_turn(
     if not transpose or agreement == 0:
         raise InputError(
             f"the photo has EXIF orientation {orientation}, and nothing says whether the depth is "
-            "turned likewise: settle it with --depth-orientation as-photo or upright"
+            "turned likewise: settle it with `depth_orientation='as-photo'` or 'upright'"
         )
     return orientation if agreement > 0 else UPRIGHT
 

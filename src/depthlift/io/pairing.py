@@ -37,15 +37,15 @@ def files_in(place: Path) -> list[Path]:
 
 def in_order(paths: Iterable[Path]) -> list[Path]:
     """Frame 9 before frame 10, and without hidden files."""
-    shown = (path for path in paths if not path.name.startswith("."))
-    return sorted(shown, key=lambda path: (_numbers(path.stem), path))
+    visible = (path for path in paths if not path.name.startswith("."))
+    return sorted(visible, key=lambda path: (_numbers(path.stem), path))
 
 
 def subfolder(root: Path, names: Sequence[str]) -> Path | None:
     return next((path for path in sorted(root.glob("*/")) if path.name.lower() in names), None)
 
 
-class Partners:
+class FileMatcher:
     """Finds the file with a given name; else with that name, words like "depth" aside; else with
     its numbers."""
 
@@ -56,7 +56,7 @@ class Partners:
             for key in _keys(path.stem):
                 self._by_key.setdefault(key, []).append(path)
 
-    def of(self, name: str) -> Path:
+    def match(self, name: str) -> Path:
         matches = next((self._by_key[key] for key in _keys(name) if key in self._by_key), [])
         if len(matches) != 1:
             amount = "more than one file" if matches else "no file"

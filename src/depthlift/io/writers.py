@@ -76,6 +76,6 @@ def _as_integers(depth: np.ndarray, valid: np.ndarray, unit: Unit) -> np.ndarray
     if low < 1 or levels.max() > top:
         raise OutputError(
             f"a PNG holds 1 to {top}, but this depth would run from {low:g} to {levels.max():g}: "
-            f"set --max-depth, or {_USE_FLOATS}"
+            f"set `max_depth`, or {_USE_FLOATS}"
         )
     return levels.astype(dtype)

@@ -12,7 +12,7 @@ from depthlift.core.camera import Camera
 from depthlift.core.errors import OutputError
 from depthlift.core.settings import Settings
 from depthlift.io.atomic import PARTIAL_PREFIX, atomic_write
-from depthlift.io.manifests import View
+from depthlift.io.manifests import WrittenFrame
 from depthlift.io.writers import write_depth, write_photo, write_shares
 from depthlift.pipeline.result import Result
 
@@ -78,10 +78,10 @@ class JobFolder:
             partial.write_bytes(msgspec.json.encode(record))
         return record
 
-    def views(self, records: dict[str, Record]) -> list[View]:
+    def written_frames(self, records: dict[str, Record]) -> list[WrittenFrame]:
         """The frames whose camera is known."""
         return [
-            View(
+            WrittenFrame(
                 *self._files(name)[:2],
                 record.camera,
                 None if record.pose is None else np.array(record.pose),

@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 
 from msgspec import structs
 
@@ -15,9 +16,10 @@ from depthlift.align.tracker import Tracker
 from depthlift.core.errors import InputError, OutputError
 from depthlift.core.frame import Frame
 from depthlift.core.options import Options
+from depthlift.core.prefetch import ahead
+from depthlift.io.captures.capture import Capture
 from depthlift.jobs.folder import JobFolder, Record
-from depthlift.jobs.reading import Reader
-from depthlift.jobs.workers import ahead, cached_model, compute, open_workers
+from depthlift.jobs.workers import cached_model, compute, open_workers
 from depthlift.pipeline.one_frame import self_aligns
 from depthlift.pipeline.result import Result
 from depthlift.pipeline.survey import survey
@@ -40,15 +42,15 @@ class Progress:
 
 class Job:
     def __init__(
-        self, reader: Reader, folder: JobFolder, model: str, device: str, options: Options
+        self, capture: Capture, folder: JobFolder, model: str | Path, device: str, options: Options
     ) -> None:
-        self._reader, self._folder = reader, folder
+        self._capture, self._folder = capture, folder
         self._compute = partial(_compute, model, device, options)
         local = cached_model(model, "cpu")
         self._settings = repr((version("depthlift"), local.checksum(), device, options))
         self.alignment: Alignment | None = None
         if self_aligns(local.card, options):
-            found = survey(reader.sample(SURVEYED_FRAMES), Tracker(memory=1))
+            found = survey(capture.sample(SURVEYED_FRAMES), Tracker(memory=1))
             self.alignment = found and found.alignment
 
     def run(self, cluster: str | None = None) -> Iterator[Progress]:
@@ -58,7 +60,7 @@ class Job:
             ThreadPoolExecutor(1) as reading,
             ThreadPoolExecutor(1) as writing,
         ):
-            items: Iterator[Progress] = map(Progress, self._reader.capture.shots)
+            items: Iterator[Progress] = map(Progress, self._capture.photo_names)
             stages = (
                 (self._read, reading, 2),
                 (self._compute, workers, in_flight),
@@ -69,7 +71,7 @@ class Job:
             yield from items
 
     def _read(self, item: Progress) -> Progress:
-        frame = self._reader.frame(item.name)
+        frame = self._capture.frame(item.name)
         if self.alignment:
             correction = self.alignment.calibration.correction
             calibration = structs.replace(frame.calibration, correction=correction)
@@ -91,7 +93,7 @@ class Job:
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
-def _compute(model: str, device: str, options: Options, item: Progress) -> Progress:
+def _compute(model: str | Path, device: str, options: Options, item: Progress) -> Progress:
     assert item.frame
     return replace(item, frame=None, result=compute(model, device, options, item.frame))
 

@@ -1,11 +1,10 @@
 """Where a job's frames are computed, and how its stages overlap."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import TypeVar
+from pathlib import Path
 
 from depthlift.align.tracker import Tracker
 from depthlift.core.errors import InputError, needs_extra
@@ -15,9 +14,6 @@ from depthlift.pipeline.one_frame import lift_frame
 from depthlift.pipeline.result import Result
 from depthlift.runtime.model import Model
 
-Item = TypeVar("Item")
-Product = TypeVar("Product")
-
 CONNECT_SECONDS = 10
 # Half of a frame's work runs on one core, so two frames at once keep more cores busy.
 LOCAL_WORKERS = 2
@@ -25,7 +21,7 @@ LOCAL_WORKERS = 2
 cached_model = lru_cache(maxsize=1)(Model)
 
 
-def compute(model: str, device: str, options: Options, frame: Frame) -> Result:
+def compute(model: str | Path, device: str, options: Options, frame: Frame) -> Result:
     """One frame by itself: it keeps the capture's alignment unless it clearly disagrees."""
     return lift_frame(cached_model(model, device), frame, options, Tracker())
 
@@ -37,7 +33,7 @@ def open_workers(cluster: str | None) -> Iterator[tuple[Executor, int]]:
         with ThreadPoolExecutor(LOCAL_WORKERS) as executor:
             yield executor, LOCAL_WORKERS + 1
         return
-    with needs_extra("cluster", "--cluster"):
+    with needs_extra("cluster", "`cluster`"):
         from distributed import Client
     try:
         client = Client(cluster, timeout=CONNECT_SECONDS)
@@ -45,16 +41,3 @@ def open_workers(cluster: str | None) -> Iterator[tuple[Executor, int]]:
         raise InputError(f"cannot reach the cluster at {cluster}: {error}") from error
     with client:
         yield client.get_executor(pure=False), 2 * max(1, sum(client.nthreads().values()))
-
-
-def ahead(
-    work: Callable[[Item], Product], items: Iterable[Item], executor: Executor, count: int
-) -> Iterator[Product]:
-    """Like `map`, with up to `count` items under way and no more, so that memory stays flat."""
-    pending: deque[Future[Product]] = deque()
-    for item in items:
-        pending.append(executor.submit(work, item))
-        if len(pending) >= count:
-            yield pending.popleft().result()
-    while pending:
-        yield pending.popleft().result()

@@ -5,9 +5,8 @@ import numpy as np
 
 from depthlift.core.holes import fill_from_nearest
 from depthlift.core.resample import Size, resize_smoothly
+from depthlift.core.tolerances import CONFIDENT_ERROR
 
-# A confidence is the chance of an error under this share of the depth.
-CONFIDENT_ERROR = 0.01
 # The mean error, as a share of the depth's range over 3x3 coarse pixels.
 ERROR_PER_RANGE = 0.05
 HOLE_CONFIDENCE = 0.5

@@ -3,11 +3,14 @@
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Unpack
 
 from depthlift.align.tracker import Tracker
-from depthlift.core.options import Kind, Options
-from depthlift.io.frames import Shot, Source, read_frame
+from depthlift.core.errors import InputError
+from depthlift.core.frame import Frame
+from depthlift.core.options import Keywords, KeywordsBesideUnit, Kind, Options
+from depthlift.io.calibrations.files import CalibrationSource
+from depthlift.io.frames import Shot, Source, read_shot, recalibrated
 from depthlift.pipeline.one_frame import lift_frame
 from depthlift.pipeline.result import Result
 from depthlift.pipeline.steadier import Steadier
@@ -20,32 +23,40 @@ PATIENCE = 14
 class Stream:
     """Frames from one pair of cameras. The estimate of their misalignment pools all of them."""
 
-    def __init__(self, model: Model, calibration: str | PathLike[str] | None, steady: bool) -> None:
-        self._model = model
-        self._calibration = None if calibration is None else Path(calibration)
+    def __init__(self, model: Model, calibration: CalibrationSource | None, steady: bool) -> None:
+        self._model, self._calibration = model, calibration
         self._tracker = Tracker(patience=PATIENCE)
-        # The baseline and the papers' networks get their input as it is.
-        self._steadier = Steadier() if steady and model.card.self_aligns else None
+        self._steadier = Steadier() if steady and model.card.averages_over_time else None
 
     def __call__(
         self,
-        photo: Source,
-        depth: Source,
+        photo: Source | Frame,
+        depth: Source | None = None,
         valid: Source | None = None,
         confidence: Source | None = None,
-        **options: Any,
+        **options: Unpack[Keywords],
     ) -> Result:
         """The next frame. The arguments are those of a `Lifter`."""
-        shot, chosen = Shot(photo, depth, valid, confidence, self._calibration), Options(**options)
-        frame = read_frame(shot, chosen)
+        chosen, paths = Options(**options), list[Path]()
+        if isinstance(photo, Frame):
+            if any(given is not None for given in (depth, valid, confidence)) or chosen.reads_anew:
+                raise InputError(
+                    "a Frame has been read already: give its maps, unit and the like to "
+                    "read_frame or open_capture"
+                )
+            frame = recalibrated(photo, self._calibration)
+        elif depth is None:
+            raise InputError("give the depth with the photo, or a Frame")
+        else:
+            shot = Shot(photo, depth, valid, confidence, self._calibration)
+            frame, paths = read_shot(shot, chosen), shot.paths
         if self._steadier:
             frame = self._steadier(frame)
-        result = lift_frame(self._model, frame, chosen, self._tracker)
-        return replace(result, inputs=shot.paths)
+        return replace(lift_frame(self._model, frame, chosen, self._tracker), inputs=tuple(paths))
 
 
 class Lifter:
-    """A loaded model. Call it with a photo and a depth map."""
+    """A loaded model. Call it with a photo and a depth map, or with a `Frame`."""
 
     def __init__(self, model: Model) -> None:
         self._model = model
@@ -53,31 +64,31 @@ class Lifter:
 
     def __call__(
         self,
-        photo: Source,
-        depth: Source,
+        photo: Source | Frame,
+        depth: Source | None = None,
         valid: Source | None = None,
         confidence: Source | None = None,
         depth_unit: str | float | None = None,
         kind: Kind = "depth",
-        calibration: str | PathLike[str] | None = None,
-        **options: Any,
+        calibration: CalibrationSource | None = None,
+        **options: Unpack[KeywordsBesideUnit],
     ) -> Result:
         """Upsamples `depth` to the photo's size. Images are paths or arrays.
 
         Args:
-            photo: RGB or grey.
-            depth: 1 to 32 times smaller than the photo. NaN and infinity are holes.
+            photo: RGB or grey; or a `Frame`, which has its own depth.
+            depth: NaN, infinity and what a masked array masks are holes.
             valid: where depth was measured. Without it, a depth of 0 or less is a hole.
             confidence: the sensor's own map; pixels at 0 become holes.
             depth_unit: "m", "cm", "mm", or the metres per unit.
             kind: "depth", "disparity", or "range" along the ray.
-            calibration: a file, for unregistered depth or for a point cloud.
-            **options: `align`, `frame`, `fill`, `size` and the rest of `core.options.Options`.
+            calibration: a file, a `Calibration`, or the photo's `Camera` or 3x3 matrix.
+            **options: `align`, `frame`, `fill`, `size` and the rest of `Options`.
         """
         stream = self.stream(calibration, steady=False)
         return stream(photo, depth, valid, confidence, depth_unit=depth_unit, kind=kind, **options)
 
-    def stream(self, calibration: str | PathLike[str] | None = None, steady: bool = True) -> Stream:
+    def stream(self, calibration: CalibrationSource | None = None, steady: bool = True) -> Stream:
         """For a live camera or a recording: call it with each frame in turn.
 
         With `steady`, the `lift` models average the frames over time while the view is still.
@@ -91,12 +102,15 @@ def load(model: str | PathLike[str] = "lift", device: str = "cpu") -> Lifter:
 
 
 def upsample(
-    photo: Source,
-    depth: Source,
+    photo: Source | Frame,
+    depth: Source | None = None,
     *,
     model: str | PathLike[str] = "lift",
     device: str = "cpu",
-    **options: Any,
+    valid: Source | None = None,
+    confidence: Source | None = None,
+    calibration: CalibrationSource | None = None,
+    **options: Unpack[Keywords],
 ) -> Result:
-    """Loads a model and runs it once. `options` are those of a `Lifter` call."""
-    return load(model, device)(photo, depth, **options)
+    """Loads a model and runs it once. The other arguments are those of a `Lifter` call."""
+    return load(model, device)(photo, depth, valid, confidence, calibration=calibration, **options)

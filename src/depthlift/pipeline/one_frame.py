@@ -15,7 +15,7 @@ from depthlift.pipeline.confidence import confidence_from_relief
 from depthlift.pipeline.ratios import estimate
 from depthlift.pipeline.result import Result
 from depthlift.pipeline.sizes import output_size
-from depthlift.pipeline.views import View, depth_view, photo_view, unguided
+from depthlift.pipeline.views import NetworkView, depth_view, photo_view, unguided
 from depthlift.runtime.cards import Card
 from depthlift.runtime.engines import Estimate
 from depthlift.runtime.model import Model
@@ -42,7 +42,9 @@ def lift_frame(model: Model, frame: Frame, options: Options, tracker: Tracker) -
         return without_photo().depth
 
     alignment = Alignment("off", frame.calibration)
-    if self_aligns(model.card, options):
+    if frame.photo is None:
+        alignment = Alignment("unguided", frame.calibration)
+    elif self_aligns(model.card, options):
         finding = tracker.update(frame, rig, None if in_photo else sharpened)
         alignment, rig = describe(finding, frame, rig), rig.corrected(finding.correction)
     view = photo_view(frame, rig, size) if in_photo else depth_view(frame, rig, size, sharpened)
@@ -77,7 +79,7 @@ def lift_frame(model: Model, frame: Frame, options: Options, tracker: Tracker) -
     )
 
 
-def _valid_and_filled(view: View, fill: Fill, size: Size) -> tuple[np.ndarray, np.ndarray]:
+def _valid_and_filled(view: NetworkView, fill: Fill, size: Size) -> tuple[np.ndarray, np.ndarray]:
     measured = view.inputs.valid
     match fill:
         case "none":

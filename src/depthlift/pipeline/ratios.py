@@ -27,7 +27,7 @@ def estimate(model: Model, inputs: Inputs, kind: Kind) -> Estimate:
     if header is None:
         return engine(inputs)
     network = header.network
-    run = partial(_run, engine, network)
+    run = partial(_run_in_bands if model.card.tileable else _run_whole, engine, network)
     if network.works_in_logs:
         distances, restore = as_distances(inputs.depth, inputs.valid, kind)
         found = run(inputs._replace(depth=distances))
@@ -38,9 +38,9 @@ def estimate(model: Model, inputs: Inputs, kind: Kind) -> Estimate:
         )
     low, high = header.min_ratio, header.max_ratio
     slack = network.ratio_slack
-    # Past its working ratio a network sees the same input, and only its output is enlarged more.
-    stretches = network.shrink(MAX_CONVERSION * high) == MAX_CONVERSION * network.shrink(high)
-    if low / slack < ratio < high * max(slack, MAX_CONVERSION if stretches else 1):
+    # Such a network sees the same input at any greater ratio; only its output is enlarged more.
+    slack_above = max(slack, MAX_CONVERSION) if network.follows_depth_size(high) else slack
+    if low / slack < ratio < high * slack_above:
         return run(inputs)
 
     if ratio > high and low <= 2 <= high:
@@ -58,9 +58,11 @@ def estimate(model: Model, inputs: Inputs, kind: Kind) -> Estimate:
     return _resized(run(_at_ratio(inputs, known)), size)
 
 
-def _run(engine: Engine, network: Architecture, inputs: Inputs) -> Estimate:
-    if network.tileable:
-        return run_tiled(engine, inputs, network.shrink(inputs.ratio))
+def _run_in_bands(engine: Engine, network: Architecture, inputs: Inputs) -> Estimate:
+    return run_tiled(engine, inputs, network.shrink(inputs.ratio))
+
+
+def _run_whole(engine: Engine, network: Architecture, inputs: Inputs) -> Estimate:
     if min(inputs.depth.shape) < MIN_SIDE:
         raise ModelError(f"this model needs a depth map of at least {MIN_SIDE} pixels a side")
     for what, image, limit in zip(("photo", "depth map"), inputs, network.max_pixels, strict=False):

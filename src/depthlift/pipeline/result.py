@@ -1,27 +1,29 @@
 """What a user gets back."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
-from depthlift.align.alignment import Alignment
+from depthlift.align.alignment import Alignment, arrows
 from depthlift.core.camera import Camera
 from depthlift.core.errors import OutputError
-from depthlift.core.options import Layer, OutputFrame, check_choice
-from depthlift.core.units import Unit
-from depthlift.io.clouds import points_of, write_ply
+from depthlift.core.options import Layer, Layers, OutputFrame, check_choice
+from depthlift.core.units import Unit, depth_span, unit_name
+from depthlift.io.clouds import moved, points_of, write_ply
 from depthlift.io.writers import (
     DEPTH_SUFFIXES,
     MAP_SUFFIXES,
     PICTURE_SUFFIXES,
+    becomes_millimetres,
     check_output,
     write_depth,
     write_photo,
     write_shares,
 )
-from depthlift.pipeline.showing import comparison_of
+from depthlift.viewer.comparison import Comparison
 from depthlift.viewer.page import write_page
 from depthlift.viewer.preview import draw_preview
 
@@ -72,25 +74,78 @@ class Result:
             case "depth", ".ply":
                 write_ply(path, self.points())
             case "depth", ".html":
-                write_page(path, comparison_of(self))
+                write_page(path, self._comparison())
             case "depth", _:
                 write_depth(path, self.depth, self.valid, self.unit)
             case "preview", _:
-                write_photo(path, np.asarray(draw_preview(comparison_of(self))))
+                write_photo(path, np.asarray(draw_preview(self._comparison())))
             case _:
                 write_shares(path, getattr(self, layer))
 
-    def points(self) -> np.ndarray:
-        """A record array of `place` in metres, `normal` and `colour`, in the camera's axes."""
+    def save_layers(self, layers: Layers) -> None:
+        check_layers(layers, self.inputs)
+        for layer, path in layers.items():
+            if path:
+                self.save(path, layer)
+
+    def summary(self, output: Path) -> str:
+        """What the command says, having saved the depth there."""
+        height, width = self.depth.shape
+        values, metres = self.depth[self.valid], self.unit.metres(self.depth, self.valid)
+        span = depth_span(values.min(), values.max(), metres)
+        if metres:
+            written = "mm" if becomes_millimetres(output, self.unit) else unit_name(metres)
+            written = "m" if output.suffix.lower() in (".ply", ".html") else written
+            read = "input" if self.unit.stated else "input assumed"
+            span += f" ({read} in {unit_name(metres)}, written in {written})"
+        holes = f"{self.filled.mean():.1%} filled, {1 - self.valid.mean():.1%} left as holes"
+        aligned = "" if self.alignment.status == "off" else f"\nalignment: {self.alignment}"
+        return f"{output}: {width}x{height}, {span}, {holes}{aligned}"
+
+    def points(self, world: bool = False) -> np.ndarray:
+        """A record array of `place` in metres, `normal` and `colour`, in the camera's axes or the
+        world's."""
         if self.camera is None:
-            raise OutputError("a point cloud needs the camera's intrinsics: give --calibration")
+            raise OutputError("a point cloud needs the camera's intrinsics: give `calibration`")
         metres = self.depth * self.unit.known_metres(self.depth, self.valid, "a point cloud")
-        return points_of(metres, self.photo, self.camera, self.unit.kind == "range")
+        points = points_of(metres, self.photo, self.camera, self.unit.kind == "range")
+        if not world:
+            return points
+        if self.pose is None:
+            raise OutputError("points in the world need a pose, and this frame has none")
+        return moved(points, self.pose)
+
+    def _comparison(self) -> Comparison:
+        metres = self.unit.metres(self.depth, self.valid)
+        maps = (self.coarse, self.coarse != 0), (self.depth, self.valid)
+        before, after = (np.where(valid, depth * (metres or 1), np.nan) for depth, valid in maps)
+        return Comparison(
+            title=", ".join(path.name for path in self.inputs[:2]) or "depthlift",
+            photo=self.photo,
+            before=before,
+            after=after,
+            confidence=self.confidence,
+            filled=self.filled,
+            in_metres=metres is not None,
+            kind=self.unit.kind,
+            camera=self.camera,
+            alignment=str(self.alignment),
+            moves=arrows(self.alignment, self.depth, self.valid, self.unit),
+        )
 
     def _repr_png_(self) -> bytes | None:
         """How a notebook shows it."""
-        return draw_preview(comparison_of(self))._repr_png_()
+        return draw_preview(self._comparison())._repr_png_()
 
     def __repr__(self) -> str:
         height, width = self.depth.shape
         return f"Result({width}x{height}, {self.valid.mean():.1%} valid)"
+
+
+def check_layers(layers: Layers, inputs: Iterable[Path]) -> None:
+    """Whether they can all be saved, as far as can be told before the work."""
+    outputs, inputs = {layer: path for layer, path in layers.items() if path}, list(inputs)
+    if len({path.resolve() for path in outputs.values()}) < len(outputs):
+        raise OutputError("two outputs have the same name")
+    for layer, path in outputs.items():
+        check_output(path, inputs, LAYER_SUFFIXES[layer])

@@ -11,12 +11,12 @@ from depthlift.io.images import check_size
 
 def output_size(frame: Frame, options: Options, grid: Size) -> Size:
     """`grid` is the size of the coarse depth in the chosen view."""
-    size, asked = size_of(frame.photo), options.size
+    size, asked = size_of(frame.guide), options.size
     if options.frame == "depth" and frame.calibration.two_cameras:
         size = scaled(grid, max(1, size[0] / grid[0]))
     if asked is not None:
         if np.shape(asked) != (2,) or np.asarray(asked).dtype.kind not in "iu":
-            raise InputError(f"size must be (width, height) in whole pixels, not {asked!r}")
+            raise InputError(f"`size` must be (width, height) in whole pixels, not {asked!r}")
         natural, size = size, (int(asked[0]), int(asked[1]))
         check_size(*size, "the size asked for")
         if not same_shape(size, natural):
@@ -24,7 +24,7 @@ def output_size(frame: Frame, options: Options, grid: Size) -> Size:
     if max(size) < max(grid):
         raise InputError(
             f"an output of {_text(size)} would be smaller than the depth of {_text(grid)}: "
-            "ask for another --size"
+            "ask for another `size`"
         )
     return size
 

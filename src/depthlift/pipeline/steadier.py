@@ -6,10 +6,11 @@ import cv2
 import numpy as np
 
 from depthlift.core.frame import Frame
+from depthlift.core.tolerances import SAME_SURFACE
 
 MEMORY = 0.6
-# As shares of the depth: a reading that changes by more has moved, and so has a window of them.
-MOVED_PIXEL, MOVED_WINDOW, WINDOW = 0.03, 0.002, (9, 9)
+# A window of readings has moved if their mean changes by more than this share of the depth.
+MOVED_WINDOW, WINDOW = 0.002, (9, 9)
 STILL_SHARE = 0.6
 NOISE_LEVELS = 10
 
@@ -21,13 +22,15 @@ class Steadier:
         self._depth = self._photo = np.empty(0)
 
     def __call__(self, frame: Frame) -> Frame:
-        alike = (self._depth.shape, self._photo.shape) == (frame.depth.shape, frame.photo.shape)
+        if frame.photo is None:
+            return frame
+        alike = (self._depth.shape, self._photo.shape) == (frame.depth.shape, frame.guide.shape)
         if alike and (depth := _averaged_depth(self._depth, frame.depth)) is not None:
-            frame = replace(frame, depth=depth, photo=_averaged_photo(self._photo, frame.photo))
-            self._photo = frame.photo
+            frame = replace(frame, depth=depth, photo=_averaged_photo(self._photo, frame.guide))
+            self._photo = frame.guide
         else:
             # An SDK may reuse the photo's buffer for its next frame.
-            self._photo = frame.photo.copy()
+            self._photo = frame.guide.copy()
         self._depth = frame.depth
         return frame
 
@@ -35,7 +38,7 @@ class Steadier:
 def _averaged_depth(last: np.ndarray, depth: np.ndarray) -> np.ndarray | None:
     """None if the view has moved. Holes are 0, and stay holes."""
     change, scale = last - depth, np.abs(depth)
-    still = np.abs(change) < MOVED_PIXEL * scale
+    still = np.abs(change) < SAME_SURFACE * scale
     change *= still
     still &= np.abs(cv2.blur(change, WINDOW)) < MOVED_WINDOW * scale
     if np.count_nonzero(still) <= STILL_SHARE * np.count_nonzero(scale > 0):

@@ -27,7 +27,7 @@ class Survey(NamedTuple):
 
     def picture(self) -> np.ndarray:
         """The depth's edges on the photo, before and after."""
-        photo, rigs = self.frame.photo, (self.rig, self.rig.corrected(self.finding.correction))
+        photo, rigs = self.frame.guide, (self.rig, self.rig.corrected(self.finding.correction))
         places = (edge_points(self.frame, rig).place for rig in rigs)
         return np.hstack([mark_points(photo, to_pixels(p, size_of(photo))) for p in places])
 

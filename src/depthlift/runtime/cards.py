@@ -28,6 +28,7 @@ class Card(Settings, frozen=True, kw_only=True):
     frame: Literal["photo", "depth"] = "photo"
     tileable: bool = False
     self_aligns: bool = False
+    averages_over_time: bool = False
     training_data: str = ""
     terms: str = ""
     other_weights: str = ""

@@ -51,6 +51,7 @@ def _card_for_file(path: Path, header: Header | None) -> Card:
         purpose=f"weights for ratios {header.min_ratio:.3g} to {header.max_ratio:.3g}",
         frame=header.network.frame,
         self_aligns=header.network.self_aligns,
+        averages_over_time=header.network.averages_over_time,
         tileable=header.network.tileable,
         training_data=", ".join(header.trained_on),
     )

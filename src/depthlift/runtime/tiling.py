@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from depthlift.core.holes import fill_from_nearest
-from depthlift.core.resample import size_of
+from depthlift.core.resample import resize_nearest, size_of
 from depthlift.runtime.engines import Engine, Estimate, Inputs
 
 WHOLE_PIXELS, BAND_PIXELS = 3_200_000, 1_500_000
@@ -26,7 +26,7 @@ def run_tiled(engine: Engine, inputs: Inputs, shrink: float = 1) -> Estimate:
         return engine(inputs)
     ratio = height / len(inputs.depth)
     depth, valid = _anchored(inputs.depth, inputs.valid, MARGIN * shrink / ratio)
-    trust = cv2.resize(inputs.trust, size_of(depth), interpolation=cv2.INTER_NEAREST_EXACT)
+    trust = resize_nearest(inputs.trust, size_of(depth))
 
     totals = np.zeros((2, height, width), np.float32)
     for start, end in pairwise(np.linspace(0, height, count + 1)):

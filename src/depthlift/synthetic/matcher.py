@@ -8,15 +8,15 @@ import torch
 from torch import Tensor
 
 from depthlift.core.resample import sample
-from depthlift.synthetic.dice import Dice
+from depthlift.synthetic.randomness import Randomness
 
 DISPARITIES = 64
 
 
-def matched_stereo(dice: Dice, photo: Tensor, depth: Tensor) -> Tensor:
+def matched_stereo(rng: Randomness, photo: Tensor, depth: Tensor) -> Tensor:
     """From a noiseless photo (N, 3, side, side) in 0..1 and its depth (N, 1, side, side)."""
     greys, depths = 255 * photo.mean(1).cpu().numpy(), depth[:, 0].cpu().numpy()
-    found = [_match(dice.host, *scene) for scene in zip(greys, depths, strict=True)]
+    found = [_match(rng.host, *scene) for scene in zip(greys, depths, strict=True)]
     return torch.from_numpy(np.stack(found)[:, None]).to(depth)
 
 

@@ -8,8 +8,8 @@ from torch import Tensor
 
 from depthlift.nets.operators import resize_nearest
 from depthlift.synthetic import faults, sensors, sparse
-from depthlift.synthetic.dice import Dice
 from depthlift.synthetic.matcher import matched_stereo
+from depthlift.synthetic.randomness import Randomness
 
 
 class Sight(NamedTuple):
@@ -20,50 +20,50 @@ class Sight(NamedTuple):
     beyond: Tensor
 
 
-Pattern = Callable[[Dice, Sight, int], Tensor]
+Pattern = Callable[[Randomness, Sight, int], Tensor]
 
 
-def clean(dice: Dice, sight: Sight, side: int) -> Tensor:
-    return sensors.clean(dice, sight.depth, side)
+def clean(rng: Randomness, sight: Sight, side: int) -> Tensor:
+    return sensors.clean(rng, sight.depth, side)
 
 
-def points(dice: Dice, sight: Sight, side: int) -> Tensor:
-    return sparse.scattered_points(dice, resize_nearest(sight.depth, (side, side)))
+def points(rng: Randomness, sight: Sight, side: int) -> Tensor:
+    return sparse.scattered_points(rng, resize_nearest(sight.depth, (side, side)))
 
 
-def lidar(dice: Dice, sight: Sight, side: int) -> Tensor:
-    depth = torch.where(dice.chance(0.5), sight.beyond, sight.depth)
-    return sparse.lidar_rings(dice, resize_nearest(depth, (side, side)))
+def lidar(rng: Randomness, sight: Sight, side: int) -> Tensor:
+    depth = torch.where(rng.chance(0.5), sight.beyond, sight.depth)
+    return sparse.lidar_rings(rng, resize_nearest(depth, (side, side)))
 
 
-def holes(dice: Dice, sight: Sight, side: int) -> Tensor:
-    return sparse.large_gaps(dice, resize_nearest(sight.depth, (side, side)))
+def holes(rng: Randomness, sight: Sight, side: int) -> Tensor:
+    return sparse.large_gaps(rng, resize_nearest(sight.depth, (side, side)))
 
 
-def matched(dice: Dice, sight: Sight, side: int) -> Tensor:
-    depth = torch.where(dice.chance(0.6), sight.beyond, sight.depth)
-    depth = resize_nearest(matched_stereo(dice, sight.photo, depth), (side, side))
-    return faults.wrong_patches(dice, depth) if dice.host.random() < 0.2 else depth
+def matched(rng: Randomness, sight: Sight, side: int) -> Tensor:
+    depth = torch.where(rng.chance(0.6), sight.beyond, sight.depth)
+    depth = resize_nearest(matched_stereo(rng, sight.photo, depth), (side, side))
+    return faults.wrong_patches(rng, depth) if rng.host.random() < 0.2 else depth
 
 
-def mixture(dice: Dice, sight: Sight, side: int) -> Tensor:
+def mixture(rng: Randomness, sight: Sight, side: int) -> Tensor:
     """A depth camera where it reaches, and points or rings elsewhere."""
-    dense = dice.host.choice([holes, matched, active_stereo])(dice, sight, side)
-    dense = dense * (dice.noise(side, 120) > dice.uniform(-0.5, 0.5))
-    return torch.where(dense > 0, dense, dice.host.choice([points, lidar])(dice, sight, side))
+    dense = rng.host.choice([holes, matched, active_stereo])(rng, sight, side)
+    dense = dense * (rng.noise(side, 120) > rng.uniform(-0.5, 0.5))
+    return torch.where(dense > 0, dense, rng.host.choice([points, lidar])(rng, sight, side))
 
 
 def _camera(sensor: sensors.Sensor, most_noise: float, wrong_share: float = 0) -> Pattern:
     """A depth camera, which glass deceives. Some are far noisier than most."""
 
-    def read(dice: Dice, sight: Sight, side: int) -> Tensor:
-        deceived, lost = faults.through_glass(dice, sight.depth, sight.beyond)
-        depth = sensor(dice, deceived, side) * ~resize_nearest(lost, (side, side))
-        noise = most_noise * dice.log_uniform(0.15, 1) * dice.chance(0.35)
-        depth = faults.shake(dice, depth, noise, dice.grain(1, 1.8))
-        if dice.host.random() < wrong_share:
-            depth = faults.wrong_patches(dice, depth)
-        return sparse.large_gaps(dice, depth) if dice.host.random() < 0.12 else depth
+    def read(rng: Randomness, sight: Sight, side: int) -> Tensor:
+        deceived, lost = faults.through_glass(rng, sight.depth, sight.beyond)
+        depth = sensor(rng, deceived, side) * ~resize_nearest(lost, (side, side))
+        noise = most_noise * rng.log_uniform(0.15, 1) * rng.chance(0.35)
+        depth = faults.shake(rng, depth, noise, rng.grain(1, 1.8))
+        if rng.host.random() < wrong_share:
+            depth = faults.wrong_patches(rng, depth)
+        return sparse.large_gaps(rng, depth) if rng.host.random() < 0.12 else depth
 
     return read
 
@@ -97,6 +97,6 @@ COARSE_SHARES: dict[Pattern, float] = {
 COARSE_FROM_RATIO = 1.6
 
 
-def draw_pattern(dice: Dice, ratio: float) -> Pattern:
+def draw_pattern(rng: Randomness, ratio: float) -> Pattern:
     shares = COARSE_SHARES if ratio >= COARSE_FROM_RATIO else FULL_SIZE_SHARES
-    return dice.host.choices(list(shares), list(shares.values()))[0]
+    return rng.host.choices(list(shares), list(shares.values()))[0]

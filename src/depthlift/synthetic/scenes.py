@@ -7,8 +7,8 @@ import torch
 from torch import Tensor
 
 from depthlift.nets.derivatives import gradient
-from depthlift.synthetic.dice import Dice
 from depthlift.synthetic.filters import blur, displace
+from depthlift.synthetic.randomness import Randomness
 from depthlift.synthetic.shapes import draw_shape
 from depthlift.synthetic.textures import draw_colour, draw_texture
 
@@ -16,14 +16,14 @@ PAINT_SHARE = 0.12
 CAMOUFLAGE_SHARE = 0.15
 
 
-class View(NamedTuple):
+class Picture(NamedTuple):
     """A photo (N, 3, size, size) in about 0..1 and its depth (N, 1, size, size)."""
 
     photo: Tensor
     depth: Tensor
 
 
-class Scenes(NamedTuple):
+class SceneBatch(NamedTuple):
     """`shift` (N, 2, size, size) leads from each depth pixel to its place in the photo."""
 
     photo: Tensor
@@ -42,58 +42,58 @@ class Layer(NamedTuple):
 
 
 def generate_scenes(
-    dice: Dice,
+    rng: Randomness,
     size: int,
     photos: Sequence[Tensor] = (),
     wander: float = 0.0,
     parallax: float = 0.0,
-) -> Scenes:
-    """`dice.count` scenes, with depth in metres. `photos` lend textures.
+) -> SceneBatch:
+    """`rng.count` scenes, with depth in metres. `photos` lend textures.
 
     Depth edges stray about `wander` pixels from colour edges, as in measured ground truth.
     With `parallax`, a second camera takes the photo, and sees near objects up to about that many
     pixels from where the depth has them.
     """
-    light = dice.normal(2) * 0.4
-    colours = [draw_colour(dice)]
-    distance = dice.log_uniform(1, 6)
-    u, v = dice.axes(size)
-    backdrop = _relief(dice, u, v) * dice.uniform(0.2, 1)
-    texture = draw_texture(dice, colours[0], u, v, photos)
-    view = View(texture * _shading(dice, backdrop, light), distance * backdrop.exp())
+    light = rng.normal(2) * 0.4
+    colours = [draw_colour(rng)]
+    distance = rng.log_uniform(1, 6)
+    u, v = rng.axes(size)
+    backdrop = _relief(rng, u, v) * rng.uniform(0.2, 1)
+    texture = draw_texture(rng, colours[0], u, v, photos)
+    view = Picture(texture * _shading(rng, backdrop, light), distance * backdrop.exp())
 
-    layers = dice.host.randint(5, 22)
-    depth_range = dice.log_uniform(0.15, 1.5)
-    baseline = dice.normal(2) * parallax / 2 / depth_range.expm1()
+    layers = rng.host.randint(5, 22)
+    depth_range = rng.log_uniform(0.15, 1.5)
+    baseline = rng.normal(2) * parallax / 2 / depth_range.expm1()
 
     def shift_at(depth: Tensor) -> Tensor:
         return baseline * (distance / depth - (depth_range / 2).exp())
 
-    second = View(*_from_aside(view, shift_at(view.depth))) if parallax else view
+    second = Picture(*_from_aside(view, shift_at(view.depth))) if parallax else view
     for index in range(layers):
-        echo = dice.host.choice(colours) * (1 + 0.06 * dice.normal(3))
-        colours.append(torch.where(dice.chance(CAMOUFLAGE_SHARE), echo, draw_colour(dice)))
-        u, v = dice.axes(size)
-        outline = draw_shape(dice, u, v)
-        relief = _relief(dice, u, v) * depth_range.clamp(max=1) - _bulge(dice, outline)
-        nearness = depth_range * (index + dice.uniform(0, 2)) / layers
-        stray = dice.noise(size, dice.grain(4, 24)) * dice.uniform(0, 0.8) + 0.5 * dice.normal()
+        echo = rng.host.choice(colours) * (1 + 0.06 * rng.normal(3))
+        colours.append(torch.where(rng.chance(CAMOUFLAGE_SHARE), echo, draw_colour(rng)))
+        u, v = rng.axes(size)
+        outline = draw_shape(rng, u, v)
+        relief = _relief(rng, u, v) * depth_range.clamp(max=1) - _bulge(rng, outline)
+        nearness = depth_range * (index + rng.uniform(0, 2)) / layers
+        stray = rng.noise(size, rng.grain(4, 24)) * rng.uniform(0, 0.8) + 0.5 * rng.normal()
         layer = Layer(
-            colour=draw_texture(dice, colours[-1], u, v, photos) * _shading(dice, relief, light),
+            colour=draw_texture(rng, colours[-1], u, v, photos) * _shading(rng, relief, light),
             depth=distance * (relief - nearness).exp(),
             colour_outline=outline,
             depth_outline=outline + wander * stray,
-            shadow=_shadow(dice, outline),
+            shadow=_shadow(rng, outline),
         )
         # In a second view, paint would need the parallax of whatever it lies on.
-        paint = dice.chance(0 if parallax else PAINT_SHARE)
+        paint = rng.chance(0 if parallax else PAINT_SHARE)
         if parallax:
             second = _draw(second, Layer(*_from_aside(layer, shift_at(layer.depth))), paint)
         view = _draw(view, layer, paint)
 
-    soft_edges = dice.uniform(0, 0.8) * wander * dice.chance(0.3)
+    soft_edges = rng.uniform(0, 0.8) * wander * rng.chance(0.3)
     photo = second.photo if parallax else view.photo
-    return Scenes(photo, blur(view.depth, soft_edges), shift_at(view.depth))
+    return SceneBatch(photo, blur(view.depth, soft_edges), shift_at(view.depth))
 
 
 def _from_aside(planes: Sequence[Tensor], shift: Tensor) -> Sequence[Tensor]:
@@ -102,43 +102,43 @@ def _from_aside(planes: Sequence[Tensor], shift: Tensor) -> Sequence[Tensor]:
     return displace(torch.cat(tuple(planes), 1), back).split([p.shape[1] for p in planes], 1)
 
 
-def _relief(dice: Dice, u: Tensor, v: Tensor) -> Tensor:
+def _relief(rng: Randomness, u: Tensor, v: Tensor) -> Tensor:
     """Log depth of a tilted surface, which may have a crease and bumps."""
     size = u.shape[-1]
-    tilt = (u * dice.normal() + v * dice.normal()) * dice.log_uniform(0.02, 0.35)
-    crease = u.abs() * 0.3 * dice.normal() * dice.chance(0.35)
-    grain = dice.grain(12, 100)
-    bumps = dice.noise(size, grain)
-    folds = torch.where(dice.chance(0.3), bumps.abs(), bumps)
-    return (tilt + crease + folds * grain * dice.log_uniform(0.01, 0.2) * dice.chance(0.45)) / size
+    tilt = (u * rng.normal() + v * rng.normal()) * rng.log_uniform(0.02, 0.35)
+    crease = u.abs() * 0.3 * rng.normal() * rng.chance(0.35)
+    grain = rng.grain(12, 100)
+    bumps = rng.noise(size, grain)
+    folds = torch.where(rng.chance(0.3), bumps.abs(), bumps)
+    return (tilt + crease + folds * grain * rng.log_uniform(0.01, 0.2) * rng.chance(0.45)) / size
 
 
-def _bulge(dice: Dice, outline: Tensor) -> Tensor:
+def _bulge(rng: Randomness, outline: Tensor) -> Tensor:
     """How far a rounded object's middle stands out from its rim, in log depth."""
-    radius = dice.log_uniform(4, 60)
+    radius = rng.log_uniform(4, 60)
     inset = 1 - (outline / radius).clamp(0, 1)
-    height = radius * dice.uniform(0, 0.4) * dice.chance(0.55) / outline.shape[-1]
+    height = radius * rng.uniform(0, 0.4) * rng.chance(0.55) / outline.shape[-1]
     return height * (1.02 - inset * inset).sqrt()
 
 
-def _shading(dice: Dice, relief: Tensor, light: Tensor) -> Tensor:
+def _shading(rng: Randomness, relief: Tensor, light: Tensor) -> Tensor:
     size = relief.shape[-1]
     dx, dy = gradient(relief * 3 * size)
     facing = (dx * light[:, :1] + dy * light[:, 1:]).tanh()
-    return 1 + 0.6 * facing + dice.noise(size, 100) * dice.uniform(0, 0.15)
+    return 1 + 0.6 * facing + rng.noise(size, 100) * rng.uniform(0, 0.15)
 
 
-def _shadow(dice: Dice, outline: Tensor) -> Tensor:
-    reach = round(dice.grain(1, 16))
-    offset = [dice.host.randint(-reach, reach) for _ in range(2)]
-    cast = (outline.roll(offset, (2, 3)) / dice.log_uniform(0.5, 8)).clamp(min=-20).sigmoid()
-    return cast * dice.uniform(0, 0.6) * dice.chance(0.5)
+def _shadow(rng: Randomness, outline: Tensor) -> Tensor:
+    reach = round(rng.grain(1, 16))
+    offset = [rng.host.randint(-reach, reach) for _ in range(2)]
+    cast = (outline.roll(offset, (2, 3)) / rng.log_uniform(0.5, 8)).clamp(min=-20).sigmoid()
+    return cast * rng.uniform(0, 0.6) * rng.chance(0.5)
 
 
-def _draw(view: View, layer: Layer, paint: Tensor) -> View:
+def _draw(view: Picture, layer: Layer, paint: Tensor) -> Picture:
     """Puts the layer where it is nearer than the view. Paint changes the colour alone."""
     in_front = (4000 * (1 - layer.depth / view.depth) + 0.5).clamp(0, 1)
     coverage = (layer.colour_outline + 0.5).clamp(0, 1) * in_front
     photo = (view.photo * (1 - layer.shadow * in_front * ~paint)).lerp(layer.colour, coverage)
     covers = (layer.depth_outline > 0) & ~paint
-    return View(photo, torch.where(covers, layer.depth.minimum(view.depth), view.depth))
+    return Picture(photo, torch.where(covers, layer.depth.minimum(view.depth), view.depth))

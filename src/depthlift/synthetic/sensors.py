@@ -11,10 +11,10 @@ from torch import Tensor
 
 from depthlift.nets.operators import resize, resize_nearest, shrink_bicubic
 from depthlift.synthetic import faults
-from depthlift.synthetic.dice import Dice
 from depthlift.synthetic.filters import resize_depth
+from depthlift.synthetic.randomness import Randomness
 
-Sensor = Callable[[Dice, Tensor, int], Tensor]
+Sensor = Callable[[Randomness, Tensor, int], Tensor]
 
 # Faults are drawn on a grid at most this much finer than the sensor's.
 FINENESS = 4
@@ -23,74 +23,74 @@ FINENESS = 4
 REACH = 4.0
 
 
-def clean(dice: Dice, truth: Tensor, side: int) -> Tensor:
+def clean(rng: Randomness, truth: Tensor, side: int) -> Tensor:
     """Good depth that was merely shrunk, and perhaps stored in few bits."""
     size = (side, side)
     ratio = round(truth.shape[-1] / side)
     box = F.avg_pool2d(resize_nearest(truth, (side * ratio,) * 2), ratio)
-    depth = torch.where(dice.chance(0.5), box, shrink_bicubic(truth, size).maximum(box / 2))
-    depth = torch.where(dice.chance(0.36), resize_nearest(truth, size), depth)
-    depth = faults.shake(dice, depth, dice.log_uniform(3e-4, 3e-3) * dice.chance(0.25))
-    depth = torch.where(dice.chance(0.3), faults.terrace(depth, dice.uniform(2e-3, 0.012)), depth)
-    return _holed(depth, faults.patch_holes(dice, depth, dice.grain(1, 6)) & dice.chance(0.1))
+    depth = torch.where(rng.chance(0.5), box, shrink_bicubic(truth, size).maximum(box / 2))
+    depth = torch.where(rng.chance(0.36), resize_nearest(truth, size), depth)
+    depth = faults.shake(rng, depth, rng.log_uniform(3e-4, 3e-3) * rng.chance(0.25))
+    depth = torch.where(rng.chance(0.3), faults.terrace(depth, rng.uniform(2e-3, 0.012)), depth)
+    return _holed(depth, faults.patch_holes(rng, depth, rng.grain(1, 6)) & rng.chance(0.1))
 
 
-def phone_lidar(dice: Dice, truth: Tensor, side: int) -> Tensor:
+def phone_lidar(rng: Randomness, truth: Tensor, side: int) -> Tensor:
     """A few dots spread by the phone's own network: smooth, with soft or staircased edges."""
-    depth = faults.fatten(_fine(truth, side), REACH * (0.15 + 0.35 * dice.normal()))
-    depth = _misplaced(dice, depth, drift=(0.1, 0.7), ragged=0.3, grain=(1.5, 5))
-    depth = faults.wipe_relief(depth, REACH * dice.uniform(0.4, 1.6), dice.log_uniform(0.01, 0.3))
-    depth = faults.mix_returns(dice, depth, REACH * dice.uniform(0, 0.9) * dice.chance(0.6))
+    depth = faults.fatten(_fine(truth, side), REACH * (0.15 + 0.35 * rng.normal()))
+    depth = _misplaced(rng, depth, drift=(0.1, 0.7), ragged=0.3, grain=(1.5, 5))
+    depth = faults.wipe_relief(depth, REACH * rng.uniform(0.4, 1.6), rng.log_uniform(0.01, 0.3))
+    depth = faults.mix_returns(rng, depth, REACH * rng.uniform(0, 0.9) * rng.chance(0.6))
     depth = resize(depth, (side, side))
-    return faults.shake(dice, depth, dice.log_uniform(1e-4, 1.2e-3), dice.grain(1, 8))
+    return faults.shake(rng, depth, rng.log_uniform(1e-4, 1.2e-3), rng.grain(1, 8))
 
 
-def time_of_flight(dice: Dice, truth: Tensor, side: int) -> Tensor:
+def time_of_flight(rng: Randomness, truth: Tensor, side: int) -> Tensor:
     """Noise, flying pixels, rounded corners, and edges that are fattened or eaten."""
-    depth = faults.fatten(_fine(truth, side), REACH * 0.5 * dice.normal() * dice.chance(0.7))
-    depth = _misplaced(dice, depth, drift=(0.1, 1), ragged=0.35, grain=(0.7, 3))
-    depth = faults.wipe_relief(depth, REACH * dice.uniform(0.1, 1.5), dice.log_uniform(0.004, 0.08))
-    depth = faults.mix_returns(dice, depth, REACH * dice.uniform(0, 0.6) * dice.chance(0.75))
+    depth = faults.fatten(_fine(truth, side), REACH * 0.5 * rng.normal() * rng.chance(0.7))
+    depth = _misplaced(rng, depth, drift=(0.1, 1), ragged=0.35, grain=(0.7, 3))
+    depth = faults.wipe_relief(depth, REACH * rng.uniform(0.1, 1.5), rng.log_uniform(0.004, 0.08))
+    depth = faults.mix_returns(rng, depth, REACH * rng.uniform(0, 0.6) * rng.chance(0.75))
     depth = resize(depth, (side, side))
-    holes = faults.edge_holes(dice, depth, 3) & dice.chance(0.7)
-    holes |= faults.patch_holes(dice, depth, dice.grain(2, 12)) & dice.chance(0.6)
-    depth = faults.shake(dice, depth, dice.log_uniform(8e-4, 8e-3), dice.grain(1, 2.5))
-    depth = faults.spike(dice, depth, dice.uniform(0, 0.1) * dice.chance(0.4))
-    return _holed(depth, holes & dice.chance(0.35))
+    holes = faults.edge_holes(rng, depth, 3) & rng.chance(0.7)
+    holes |= faults.patch_holes(rng, depth, rng.grain(2, 12)) & rng.chance(0.6)
+    depth = faults.shake(rng, depth, rng.log_uniform(8e-4, 8e-3), rng.grain(1, 2.5))
+    depth = faults.spike(rng, depth, rng.uniform(0, 0.1) * rng.chance(0.4))
+    return _holed(depth, holes & rng.chance(0.35))
 
 
-def structured_light(dice: Dice, truth: Tensor, side: int) -> Tensor:
+def structured_light(rng: Randomness, truth: Tensor, side: int) -> Tensor:
     """Hard, ragged, fattened edges with a shadow to one side, and terraces."""
-    depth = faults.fatten(_fine(truth, side), REACH * dice.uniform(0, 0.8))
-    depth = _misplaced(dice, depth, drift=(0.1, 0.7), ragged=0.45, grain=(1, 2.5))
+    depth = faults.fatten(_fine(truth, side), REACH * rng.uniform(0, 0.8))
+    depth = _misplaced(rng, depth, drift=(0.1, 0.7), ragged=0.45, grain=(1, 2.5))
     reach = REACH * side / depth.shape[-1]
     depth = resize_nearest(depth, (side, side))
-    holes = faults.shadow_holes(dice, depth, 1.3 * reach) & dice.chance(0.7)
-    holes |= faults.edge_holes(dice, depth, 2 * reach) & dice.chance(0.5)
-    holes |= faults.patch_holes(dice, depth, reach * dice.grain(1.5, 8)) & dice.chance(0.6)
-    step = dice.log_uniform(2e-3, 1.2e-2)
-    depth = faults.shake(dice, depth, step * dice.uniform(0.08, 0.5), reach * dice.grain(0.5, 3))
-    return _holed(faults.terrace(depth, step), holes & dice.chance(0.8))
+    holes = faults.shadow_holes(rng, depth, 1.3 * reach) & rng.chance(0.7)
+    holes |= faults.edge_holes(rng, depth, 2 * reach) & rng.chance(0.5)
+    holes |= faults.patch_holes(rng, depth, reach * rng.grain(1.5, 8)) & rng.chance(0.6)
+    step = rng.log_uniform(2e-3, 1.2e-2)
+    depth = faults.shake(rng, depth, step * rng.uniform(0.08, 0.5), reach * rng.grain(0.5, 3))
+    return _holed(faults.terrace(depth, step), holes & rng.chance(0.8))
 
 
-def stereo(dice: Dice, truth: Tensor, side: int) -> Tensor:
+def stereo(rng: Randomness, truth: Tensor, side: int) -> Tensor:
     """Block matching: surfaces that wobble, and fat, blunt, ragged edges."""
-    depth = faults.fatten(_fine(truth, side), REACH * dice.uniform(0, 1.1))
-    depth = _misplaced(dice, depth, drift=(0.1, 0.5), ragged=0.5, grain=(1, 3))
-    depth = faults.wipe_relief(depth, REACH * dice.uniform(0.2, 1), dice.log_uniform(0.01, 0.1))
+    depth = faults.fatten(_fine(truth, side), REACH * rng.uniform(0, 1.1))
+    depth = _misplaced(rng, depth, drift=(0.1, 0.5), ragged=0.5, grain=(1, 3))
+    depth = faults.wipe_relief(depth, REACH * rng.uniform(0.2, 1), rng.log_uniform(0.01, 0.1))
     reach = REACH * side / depth.shape[-1]
     depth = resize(depth, (side, side))
-    holes = faults.shadow_holes(dice, depth, 1.3 * reach) & dice.chance(0.6)
-    holes |= faults.patch_holes(dice, depth, reach * dice.grain(1, 6)) & dice.chance(0.6)
-    depth = faults.shake(dice, depth, dice.log_uniform(2e-3, 0.02), reach * dice.grain(1.3, 5))
-    depth = faults.shake(dice, depth, dice.log_uniform(3e-4, 3e-3))
-    return _holed(depth, holes & dice.chance(0.8))
+    holes = faults.shadow_holes(rng, depth, 1.3 * reach) & rng.chance(0.6)
+    holes |= faults.patch_holes(rng, depth, reach * rng.grain(1, 6)) & rng.chance(0.6)
+    depth = faults.shake(rng, depth, rng.log_uniform(2e-3, 0.02), reach * rng.grain(1.3, 5))
+    depth = faults.shake(rng, depth, rng.log_uniform(3e-4, 3e-3))
+    return _holed(depth, holes & rng.chance(0.8))
 
 
-def scanning_lidar(dice: Dice, truth: Tensor, side: int) -> Tensor:
+def scanning_lidar(rng: Randomness, truth: Tensor, side: int) -> Tensor:
     """Readings on every third row alone, each row with a range error of its own."""
-    depth = resize_nearest(truth, (side, side)) * (0.004 * dice.normal(1, side, 1)).exp()
-    return depth * (torch.arange(side, device=dice.device)[:, None] % 3 == 1)
+    depth = resize_nearest(truth, (side, side)) * (0.004 * rng.normal(1, side, 1)).exp()
+    return depth * (torch.arange(side, device=rng.device)[:, None] % 3 == 1)
 
 
 # How often training draws each. The scanning LiDAR is kept back, to test what was never seen.
@@ -108,12 +108,16 @@ def _fine(truth: Tensor, side: int) -> Tensor:
 
 
 def _misplaced(
-    dice: Dice, depth: Tensor, drift: tuple[float, float], ragged: float, grain: tuple[float, float]
+    rng: Randomness,
+    depth: Tensor,
+    drift: tuple[float, float],
+    ragged: float,
+    grain: tuple[float, float],
 ) -> Tensor:
     """The arguments are in units of `REACH`."""
-    shift = REACH * dice.log_uniform(*drift) * dice.chance(0.8)
-    fraying = REACH * dice.uniform(0, ragged)
-    return faults.misplace(dice, depth, shift, fraying, REACH * dice.grain(*grain))
+    shift = REACH * rng.log_uniform(*drift) * rng.chance(0.8)
+    fraying = REACH * rng.uniform(0, ragged)
+    return faults.misplace(rng, depth, shift, fraying, REACH * rng.grain(*grain))
 
 
 def _holed(depth: Tensor, holes: Tensor) -> Tensor:

@@ -23,7 +23,7 @@ class Solid(NamedTuple):
     material: int
 
 
-class Eye(NamedTuple):
+class SceneCamera(NamedTuple):
     """A square pinhole camera. The columns of `turn` are its axes; `focal` is in image widths."""
 
     place: np.ndarray
@@ -45,22 +45,22 @@ class Hits(NamedTuple):
     place: Tensor
 
 
-def looking_at(target: np.ndarray, place: np.ndarray, focal: float) -> Eye:
+def looking_at(target: np.ndarray, place: np.ndarray, focal: float) -> SceneCamera:
     ahead = (target - place) / np.linalg.norm(target - place)
     right = np.cross([0, 1, 0], ahead)
     right /= np.linalg.norm(right)
-    return Eye(place, np.stack([right, np.cross(ahead, right), ahead], 1), focal)
+    return SceneCamera(place, np.stack([right, np.cross(ahead, right), ahead], 1), focal)
 
 
-def cast(solids: Sequence[Solid], eye: Eye, rays: Tensor) -> Hits:
+def cast(solids: Sequence[Solid], camera: SceneCamera, rays: Tensor) -> Hits:
     hits = Hits(torch.full_like(rays[0], FARTHEST), torch.zeros_like(rays[0]), rays * 0)
     for number, solid in enumerate(solids):
-        window = (..., *_window(solid, eye, len(hits.depth)))
+        window = (..., *_window(solid, camera, len(hits.depth)))
         depth, index, place = (plane[window] for plane in hits)
         if not depth.numel():
             continue
         to_cube = np.linalg.inv(solid.axes)
-        start = rays.new_tensor(to_cube @ (eye.place - solid.centre))[:, None, None]
+        start = rays.new_tensor(to_cube @ (camera.place - solid.centre))[:, None, None]
         step = (rays.new_tensor(to_cube) @ rays[window].flatten(1)).view_as(place)
         enters, leaves = _crossing(start, step, solid.rounded)
         hit = (enters > NEAREST) & (enters < leaves.minimum(depth))
@@ -84,11 +84,11 @@ def _crossing(start: Tensor, step: Tensor, rounded: Sequence[int]) -> tuple[Tens
     return enters, leaves
 
 
-def _window(solid: Solid, eye: Eye, size: int) -> tuple[slice, slice]:
+def _window(solid: Solid, camera: SceneCamera, size: int) -> tuple[slice, slice]:
     """The rows and columns that the solid may cover."""
-    corners = (CORNERS @ solid.axes.T + solid.centre - eye.place) @ eye.turn
+    corners = (CORNERS @ solid.axes.T + solid.centre - camera.place) @ camera.turn
     if corners[:, 2].min() < NEAREST:
         return slice(None), slice(None)
-    pixels = ((corners[:, :2] / corners[:, 2:] * eye.focal + 0.5) * size).clip(0, size)
+    pixels = ((corners[:, :2] / corners[:, 2:] * camera.focal + 0.5) * size).clip(0, size)
     (left, top), (right, bottom) = np.floor(pixels.min(0)), np.ceil(pixels.max(0))
     return slice(int(top), int(bottom)), slice(int(left), int(right))

@@ -4,33 +4,31 @@ import torch
 from torch import Tensor
 
 from depthlift.synthetic import faults
-from depthlift.synthetic.dice import Dice
 from depthlift.synthetic.filters import displace
+from depthlift.synthetic.randomness import Randomness
 
 
-def scattered_points(dice: Dice, depth: Tensor) -> Tensor:
+def scattered_points(rng: Randomness, depth: Tensor) -> Tensor:
     """Exact, or noisy and bunched like those of structure from motion."""
     side = depth.shape[-1]
-    rough = dice.chance(0.15)
-    bunching = (dice.noise(side, 50) * dice.uniform(0, 1.5) * dice.chance(0.3)).exp()
-    share = torch.where(
-        dice.chance(0.65), dice.log_uniform(4e-4, 3e-3), dice.log_uniform(2e-3, 0.06)
-    )
-    depth = faults.shake(dice, depth, dice.log_uniform(1e-3, 8e-3) * rough)
-    return depth * (dice.per_pixel(side) < share * bunching)
+    rough = rng.chance(0.15)
+    bunching = (rng.noise(side, 50) * rng.uniform(0, 1.5) * rng.chance(0.3)).exp()
+    share = torch.where(rng.chance(0.65), rng.log_uniform(4e-4, 3e-3), rng.log_uniform(2e-3, 0.06))
+    depth = faults.shake(rng, depth, rng.log_uniform(1e-3, 8e-3) * rough)
+    return depth * (rng.per_pixel(side) < share * bunching)
 
 
-def lidar_rings(dice: Dice, depth: Tensor) -> Tensor:
+def lidar_rings(rng: Randomness, depth: Tensor) -> Tensor:
     """A spinning LiDAR that sits beside the camera: its rings bend with the depth, and it reads
     background that the camera cannot see, in among its readings of what hides it."""
     side = depth.shape[-1]
-    y = torch.arange(side, device=dice.device)[:, None] - side * dice.uniform(-0.3, 0.8)
-    x = torch.arange(side, device=dice.device) - side * dice.uniform(-2, 3)
+    y = torch.arange(side, device=rng.device)[:, None] - side * rng.uniform(-0.3, 0.8)
+    x = torch.arange(side, device=rng.device) - side * rng.uniform(-2, 3)
     nearness = depth.amin((2, 3), keepdim=True) / depth
-    gap = dice.log_uniform(3.5, 12) * torch.where(dice.chance(0.15), 2.5, 1)
-    height = y * (1 + (x / (side * dice.uniform(3, 6))) ** 2).rsqrt() + 0.01 * dice.normal() * x
-    height = height + gap * 0.15 * (height / gap * dice.uniform(0.5, 3)).sin()
-    pitch, parallax = dice.uniform(1.3, 3.5), dice.normal(2) * 7 * dice.chance(0.85)
+    gap = rng.log_uniform(3.5, 12) * torch.where(rng.chance(0.15), 2.5, 1)
+    height = y * (1 + (x / (side * rng.uniform(3, 6))) ** 2).rsqrt() + 0.01 * rng.normal() * x
+    height = height + gap * 0.15 * (height / gap * rng.uniform(0.5, 3)).sin()
+    pitch, parallax = rng.uniform(1.3, 3.5), rng.normal(2) * 7 * rng.chance(0.85)
 
     def hits(nearness: Tensor) -> Tensor:
         row = height + parallax[:, 1:] * nearness
@@ -40,21 +38,21 @@ def lidar_rings(dice: Dice, depth: Tensor) -> Tensor:
     leaks = (hidden > 1.1 * depth) & hits(nearness * depth / hidden + 0.3)
     shadowed = displace(depth, -parallax * nearness / 2, "nearest") < 0.8 * depth
     readings = torch.where(leaks, hidden, depth * (hits(nearness) & ~shadowed))
-    readings = displace(readings, dice.normal(2) * dice.uniform(0, 1.2), "nearest")
-    ring_bias = ((height / gap).floor() * 2.4).sin() * dice.uniform(0, 0.002)
-    readings = faults.shake(dice, readings * (1 + ring_bias), dice.log_uniform(3e-4, 3e-3))
-    lost = dice.noise(side, dice.grain(10, 50)) + 0.5 * dice.normal(1, side, side)
-    return readings * (lost < dice.uniform(0.8, 3))
+    readings = displace(readings, rng.normal(2) * rng.uniform(0, 1.2), "nearest")
+    ring_bias = ((height / gap).floor() * 2.4).sin() * rng.uniform(0, 0.002)
+    readings = faults.shake(rng, readings * (1 + ring_bias), rng.log_uniform(3e-4, 3e-3))
+    lost = rng.noise(side, rng.grain(10, 50)) + 0.5 * rng.normal(1, side, side)
+    return readings * (lost < rng.uniform(0.8, 3))
 
 
-def large_gaps(dice: Dice, depth: Tensor) -> Tensor:
+def large_gaps(rng: Randomness, depth: Tensor) -> Tensor:
     """Holes as a Kinect leaves them: ragged patches, streaks along outlines, and a blind border."""
     side = depth.shape[-1]
-    fringe = dice.noise(side, dice.grain(2.5, 9)) * dice.uniform(0.05, 0.5)
-    patches = dice.noise(side, dice.grain(12, 110)) + fringe > dice.uniform(0, 1.6)
-    streaks = (dice.noise(side, dice.grain(50, 120)) + fringe / 5).abs() < dice.uniform(-0.1, 0.2)
-    border = dice.axes(side)[0] + 4 * fringe > side * dice.uniform(0.1, 0.5)
-    holes = patches | streaks | (border & dice.chance(0.25))
-    holes |= faults.shadow_holes(dice, depth, dice.grain(2, 10)) & dice.chance(0.25)
-    holes |= faults.edge_holes(dice, depth, 6) & dice.chance(0.2)
+    fringe = rng.noise(side, rng.grain(2.5, 9)) * rng.uniform(0.05, 0.5)
+    patches = rng.noise(side, rng.grain(12, 110)) + fringe > rng.uniform(0, 1.6)
+    streaks = (rng.noise(side, rng.grain(50, 120)) + fringe / 5).abs() < rng.uniform(-0.1, 0.2)
+    border = rng.axes(side)[0] + 4 * fringe > side * rng.uniform(0.1, 0.5)
+    holes = patches | streaks | (border & rng.chance(0.25))
+    holes |= faults.shadow_holes(rng, depth, rng.grain(2, 10)) & rng.chance(0.25)
+    holes |= faults.edge_holes(rng, depth, 6) & rng.chance(0.2)
     return depth * ~holes

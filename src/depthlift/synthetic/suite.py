@@ -10,9 +10,9 @@ from torch import Tensor
 from depthlift.synthetic import faults, sensors
 from depthlift.synthetic.arrays import photo_array
 from depthlift.synthetic.camera import photograph
-from depthlift.synthetic.dice import Dice
+from depthlift.synthetic.randomness import Randomness
 from depthlift.synthetic.rooms import generate_rooms
-from depthlift.synthetic.scenes import Scenes
+from depthlift.synthetic.scenes import SceneBatch
 
 SIZE = 480
 # Each sensor, and the side of its reading.
@@ -43,23 +43,23 @@ def reading(sensor: str, room: int, seed: int) -> Reading:
 def still_frames(sensor: str, room: int, seed: int, count: int) -> Iterator[Reading]:
     """One reading again and again, each time with fresh noise in depth and photo."""
     photo, depth, truth = _read(sensor, room, seed)
-    dice = Dice(("still", sensor, room, seed), 1)
+    rng = Randomness(("still", sensor, room, seed), 1)
     for _ in range(count):
-        grainy = (photo + PHOTO_NOISE * dice.normal(3, SIZE, SIZE)).clamp(0, 1)
-        yield _as_arrays(grainy, faults.shake(dice, depth, depth.new_tensor(DEPTH_NOISE)), truth)
+        grainy = (photo + PHOTO_NOISE * rng.normal(3, SIZE, SIZE)).clamp(0, 1)
+        yield _as_arrays(grainy, faults.shake(rng, depth, depth.new_tensor(DEPTH_NOISE)), truth)
 
 
 def _read(sensor: str, room: int, seed: int) -> tuple[Tensor, Tensor, Tensor]:
     scenes, (simulate, side) = _room(room, seed), SUITE[sensor]
-    dice = Dice(("suite", sensor, room, seed), 1)
-    return scenes.photo, simulate(dice, scenes.depth, side), scenes.depth
+    rng = Randomness(("suite", sensor, room, seed), 1)
+    return scenes.photo, simulate(rng, scenes.depth, side), scenes.depth
 
 
 @lru_cache(maxsize=32)
-def _room(room: int, seed: int) -> Scenes:
-    dice = Dice(("suite", room, seed), 1)
-    scenes = generate_rooms(dice, SIZE)
-    return scenes._replace(photo=photograph(dice, scenes.photo))
+def _room(room: int, seed: int) -> SceneBatch:
+    rng = Randomness(("suite", room, seed), 1)
+    scenes = generate_rooms(rng, SIZE)
+    return scenes._replace(photo=photograph(rng, scenes.photo))
 
 
 def _as_arrays(photo: Tensor, depth: Tensor, truth: Tensor) -> Reading:

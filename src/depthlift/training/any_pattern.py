@@ -9,9 +9,9 @@ from depthlift.core.trust import REALIGNED
 from depthlift.nets.operators import resize_nearest
 from depthlift.synthetic import patterns
 from depthlift.synthetic.camera import photograph, restyle
-from depthlift.synthetic.dice import Dice
 from depthlift.synthetic.misalignment import drift, stray
 from depthlift.synthetic.patterns import Sight
+from depthlift.synthetic.randomness import Randomness
 from depthlift.training.sources import Image
 
 MIN_READINGS = 5
@@ -33,38 +33,38 @@ class Example(NamedTuple):
     exact: Tensor
 
 
-def draw_example(dice: Dice, crop: Image, side: int) -> Example:
-    photo = crop.photo[None, dice.host.sample(range(3), 3)] / 255
+def draw_example(rng: Randomness, crop: Image, side: int) -> Example:
+    photo = crop.photo[None, rng.host.sample(range(3), 3)] / 255
     truth, known, rendered = crop.truth[None], crop.known[None], crop.beyond is not None
     sight = Sight(photo, truth, truth if crop.beyond is None else crop.beyond[None])
     if rendered and not known.all():
-        sight, known = _with_sky(dice, sight, known)
+        sight, known = _with_sky(rng, sight, known)
     # Raising depth to a power gives scenes deeper and shallower than any we can build.
-    power = dice.log_uniform(0.4, 1.5) ** dice.chance(0.5)
-    sight = Sight(restyle(dice, sight.photo), sight.depth**power, sight.beyond**power)
+    power = rng.log_uniform(0.4, 1.5) ** rng.chance(0.5)
+    sight = Sight(restyle(rng, sight.photo), sight.depth**power, sight.beyond**power)
 
-    pattern = patterns.draw_pattern(dice, sight.depth.shape[-1] / side)
-    depth = pattern(dice, sight, side)
+    pattern = patterns.draw_pattern(rng, sight.depth.shape[-1] / side)
+    depth = pattern(rng, sight, side)
     if pattern is not patterns.matched:
         depth = depth * resize_nearest(known, (side, side))
     if depth.count_nonzero() < MIN_READINGS:
-        depth = patterns.clean(dice, sight, side)
+        depth = patterns.clean(rng, sight, side)
     exact = pattern is patterns.clean
     photo, trust = sight.photo, crop.trust
-    if dice.host.random() < REALIGNED_SHARE:
-        photo, trust = drift(dice, stray(dice, photo), REALIGNED_DRIFT), REALIGNED
+    if rng.host.random() < REALIGNED_SHARE:
+        photo, trust = drift(rng, stray(rng, photo), REALIGNED_DRIFT), REALIGNED
     # Clean depth must be believed even against its photo.
-    elif dice.host.random() < (0.5 if exact else 0.1):
-        photo = stray(dice, photo)
-    photo = photograph(dice, photo) if rendered else photo
-    photo = torch.where(dice.chance(GREY_SHARE), photo.mean(1, keepdim=True), photo)
+    elif rng.host.random() < (0.5 if exact else 0.1):
+        photo = stray(rng, photo)
+    photo = photograph(rng, photo) if rendered else photo
+    photo = torch.where(rng.chance(GREY_SHARE), photo.mean(1, keepdim=True), photo)
     trusts = depth.new_full((1, 1, 1, 1), trust)
     return Example(photo, depth, trusts, sight.depth, known, depth.new_tensor([exact]))
 
 
-def _with_sky(dice: Dice, sight: Sight, ground: Tensor) -> tuple[Sight, Tensor]:
-    beyond_all = dice.log_uniform(1.3, 4) * dice.log_uniform(1, 1e4) ** dice.chance(HUGE_SKY_SHARE)
+def _with_sky(rng: Randomness, sight: Sight, ground: Tensor) -> tuple[Sight, Tensor]:
+    beyond_all = rng.log_uniform(1.3, 4) * rng.log_uniform(1, 1e4) ** rng.chance(HUGE_SKY_SHARE)
     sky = (sight.depth * ground).amax().clamp(min=1) * beyond_all
     depth = torch.where(ground, sight.depth, sky)
     beyond = torch.where(ground, sight.beyond.minimum(sky), sky)
-    return Sight(sight.photo, depth, beyond), ground | dice.chance(READ_SKY_SHARE)
+    return Sight(sight.photo, depth, beyond), ground | rng.chance(READ_SKY_SHARE)

@@ -9,8 +9,8 @@ from torch import Tensor
 from depthlift.core.architectures import HINT_CHANNELS
 from depthlift.core.trust import UNGUIDED
 from depthlift.nets.operators import shrink_bicubic
-from depthlift.synthetic.dice import Dice
 from depthlift.synthetic.misalignment import drift, stray
+from depthlift.synthetic.randomness import Randomness
 from depthlift.synthetic.sensors import TRAINING_SHARES, clean
 from depthlift.training.any_pattern import draw_example
 from depthlift.training.crops import busy_crop, turned
@@ -40,58 +40,58 @@ class Batch(NamedTuple):
         return self.photo, self.depth, self.valid, self.trust, *hints
 
 
-def draw_batch(dice: Dice, sources: Sequence[Source], data: Data, step: int) -> Batch:
-    """`dice.count` crops. They share one ratio, so real coarse depth fills a batch by itself."""
-    (lead,) = dice.host.choices(sources, [source.share for source in sources])
+def draw_batch(rng: Randomness, sources: Sequence[Source], data: Data, step: int) -> Batch:
+    """`rng.count` crops. They share one ratio, so real coarse depth fills a batch by itself."""
+    (lead,) = rng.host.choices(sources, [source.share for source in sources])
     mix = [lead] if lead.real_ratios else [source for source in sources if not source.real_ratios]
-    chosen = dice.host.choices(mix, [source.share for source in mix], k=dice.count)
-    images = [source.draw(dice, step) for source in chosen]
+    chosen = rng.host.choices(mix, [source.share for source in mix], k=rng.count)
+    images = [source.draw(rng, step) for source in chosen]
     if data.input == "any" and not lead.real_ratios:
         # The sensors have no favourite direction but the one that real ones have: no turning.
-        crops = [busy_crop(dice, image, data.crop) for image in images]
-        batch = _any_pattern_batch(dice, crops, data)
+        crops = [busy_crop(rng, image, data.crop) for image in images]
+        batch = _any_pattern_batch(rng, crops, data)
     else:
-        crops = [turned(dice, busy_crop(dice, image, data.crop)) for image in images]
-        batch = _coarse_batch(dice, crops, data)
+        crops = [turned(rng, busy_crop(rng, image, data.crop)) for image in images]
+        batch = _coarse_batch(rng, crops, data)
     if hints := [crop.hints for crop in crops if crop.hints is not None]:
-        kept = dice.uniform(0, 1, HINT_CHANNELS) > HINT_DROPOUT
+        kept = rng.uniform(0, 1, HINT_CHANNELS) > HINT_DROPOUT
         batch = batch._replace(hints=torch.stack(hints).float() * kept / (1 - HINT_DROPOUT))
     return batch
 
 
-def _any_pattern_batch(dice: Dice, crops: Sequence[Image], data: Data) -> Batch:
-    side = round(data.crop / dice.host.choice(data.ratios))
-    examples = (draw_example(dice.part(1), crop, side) for crop in crops)
+def _any_pattern_batch(rng: Randomness, crops: Sequence[Image], data: Data) -> Batch:
+    side = round(data.crop / rng.host.choice(data.ratios))
+    examples = (draw_example(rng.part(1), crop, side) for crop in crops)
     photo, depth, trust, truth, known, exact = map(torch.cat, zip(*examples, strict=True))
-    photo, trust = _doubted(dice, photo, trust, data)
-    depth, valid, truth = _input_and_target(dice.chance(data.inverted), side, truth, depth)
+    photo, trust = _doubted(rng, photo, trust, data)
+    depth, valid, truth = _input_and_target(rng.chance(data.inverted), side, truth, depth)
     return Batch(photo, depth, valid, trust, truth, known.float(), exact)
 
 
-def _coarse_batch(dice: Dice, crops: Sequence[Image], data: Data) -> Batch:
+def _coarse_batch(rng: Randomness, crops: Sequence[Image], data: Data) -> Batch:
     planes = ([plane for plane in crop[:4] if plane is not None] for crop in crops)
     photo, truth, known, *coarse = map(torch.stack, zip(*planes, strict=True))
-    trust = torch.tensor([crop.trust for crop in crops], device=dice.device).view(-1, 1, 1, 1)
-    photo, trust = _doubted(dice, photo[:, dice.host.sample(range(3), 3)] / 255, trust, data)
-    side = round(data.crop / dice.host.choice(data.ratios))
+    trust = torch.tensor([crop.trust for crop in crops], device=rng.device).view(-1, 1, 1, 1)
+    photo, trust = _doubted(rng, photo[:, rng.host.sample(range(3), 3)] / 255, trust, data)
+    side = round(data.crop / rng.host.choice(data.ratios))
     if not coarse and data.input == "sensor":
         parts = zip(photo.chunk(SENSORS_PER_BATCH), truth.chunk(SENSORS_PER_BATCH), strict=True)
-        sensed = (_sense(dice.part(len(part[0])), *part, side) for part in parts)
+        sensed = (_sense(rng.part(len(part[0])), *part, side) for part in parts)
         photo, *coarse = map(torch.cat, zip(*sensed, strict=True))
-    depth, valid, truth = _input_and_target(dice.chance(data.inverted), side, truth, *coarse)
+    depth, valid, truth = _input_and_target(rng.chance(data.inverted), side, truth, *coarse)
     return Batch(photo, depth, valid, trust, truth, known.float())
 
 
-def _doubted(dice: Dice, photo: Tensor, trust: Tensor, data: Data) -> tuple[Tensor, Tensor]:
+def _doubted(rng: Randomness, photo: Tensor, trust: Tensor, data: Data) -> tuple[Tensor, Tensor]:
     if data.drift:
-        photo = drift(dice, photo, data.drift)
-    return photo, torch.where(dice.chance(data.unguided), UNGUIDED, trust)
+        photo = drift(rng, photo, data.drift)
+    return photo, torch.where(rng.chance(data.unguided), UNGUIDED, trust)
 
 
-def _sense(dice: Dice, photo: Tensor, truth: Tensor, side: int) -> tuple[Tensor, Tensor]:
+def _sense(rng: Randomness, photo: Tensor, truth: Tensor, side: int) -> tuple[Tensor, Tensor]:
     """The photo and a sensor's reading. Clean depth must be believed even against its photo."""
-    (sensor,) = dice.host.choices(*zip(*TRAINING_SHARES.items(), strict=True))
-    return stray(dice, photo) if sensor is clean else photo, sensor(dice, truth, side)
+    (sensor,) = rng.host.choices(*zip(*TRAINING_SHARES.items(), strict=True))
+    return stray(rng, photo) if sensor is clean else photo, sensor(rng, truth, side)
 
 
 def _input_and_target(

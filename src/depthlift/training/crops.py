@@ -6,24 +6,24 @@ import torch
 from torch import Tensor
 
 from depthlift.core.architectures import HINT_CELL
-from depthlift.synthetic.dice import Dice
+from depthlift.synthetic.randomness import Randomness
 from depthlift.training.sources import Image
 
 # Or any glimpse of sky would outweigh a room full of furniture.
 BUSYNESS_CAP = 0.1
 
 
-def busy_crop(dice: Dice, image: Image, size: int) -> Image:
+def busy_crop(rng: Randomness, image: Image, size: int) -> Image:
     """The busier of two random crops: flat walls teach little."""
-    first, second = _crop(dice, image, size), _crop(dice, image, size)
+    first, second = _crop(rng, image, size), _crop(rng, image, size)
     busier = _busyness(first.truth) > _busyness(second.truth)
     # Choosing on the device spares a GPU a wait for each crop.
     return _each_plane(lambda a, b: torch.where(busier, a, b), first, second)
 
 
-def turned(dice: Dice, image: Image) -> Image:
-    flips = [axis for axis in (1, 2) if dice.host.random() < 0.5]
-    axes = dice.host.choice([(0, 1, 2), (0, 2, 1)])
+def turned(rng: Randomness, image: Image) -> Image:
+    flips = [axis for axis in (1, 2) if rng.host.random() < 0.5]
+    axes = rng.host.choice([(0, 1, 2), (0, 2, 1)])
     return _each_plane(lambda plane: plane.flip(flips).permute(axes), image)
 
 
@@ -38,14 +38,14 @@ def _busyness(truth: Tensor) -> Tensor:
     return down.mean() + across.mean()
 
 
-def _crop(dice: Dice, image: Image, size: int) -> Image:
+def _crop(rng: Randomness, image: Image, size: int) -> Image:
     """Cut on the grid of any coarse depth, or else of any hints."""
     grid = next(plane for plane in (image.coarse, image.hints, image.truth) if plane is not None)
     ratio = image.truth.shape[2] / grid.shape[2]
     side = round(size / ratio)
     # Drawn past the border and pushed back, or the border itself would hardly ever be seen.
     row, column = (
-        min(max(dice.host.randint(-side // 4, length - side + side // 4), 0), length - side)
+        min(max(rng.host.randint(-side // 4, length - side + side // 4), 0), length - side)
         for length in grid.shape[1:]
     )
 

@@ -14,9 +14,9 @@ from torch import nn
 from torch.utils.tensorboard import SummaryWriter
 
 from depthlift.core.errors import RecipeError
-from depthlift.jobs.workers import ahead
+from depthlift.core.prefetch import ahead
 from depthlift.runtime.torch_weights import load_network, save_network
-from depthlift.synthetic.dice import Dice
+from depthlift.synthetic.randomness import Randomness
 from depthlift.training.batches import Batch, draw_batch
 from depthlift.training.checkpoint import RunState, read_state, restore, save_checkpoint
 from depthlift.training.losses import training_loss
@@ -104,8 +104,8 @@ class Run:
         recipe, worker = self._recipe, self._worker
 
         def draw(step: int) -> Batch:
-            dice = Dice((recipe.seed, worker.rank, step), recipe.data.batch, worker.device)
-            return draw_batch(dice, self._sources, recipe.data, step)
+            rng = Randomness((recipe.seed, worker.rank, step), recipe.data.batch, worker.device)
+            return draw_batch(rng, self._sources, recipe.data, step)
 
         with ThreadPoolExecutor(1) as drawing:
             yield from ahead(draw, count(first_step), drawing, BATCHES_AHEAD)

@@ -3,14 +3,13 @@
 import torch.nn.functional as F
 from torch import Tensor
 
+from depthlift.core.tolerances import CONFIDENT_ERROR, SAME_SURFACE
 from depthlift.nets.derivatives import gradient_norm, hessian_norm, safe_root
 from depthlift.nets.operators import Prediction, fill_holes, masked_mean, resize
-from depthlift.pipeline.confidence import CONFIDENT_ERROR
 from depthlift.training.batches import Batch
 from depthlift.training.recipe import Loss
 from depthlift.training.robust_loss import robust_loss
 
-FLYING_ERROR = 0.03
 # Keeps a crop that interpolation already gets right from outweighing the rest.
 RELATIVE_FLOOR = 0.003
 
@@ -32,7 +31,7 @@ def training_loss(prediction: Prediction, batch: Batch, weights: Loss) -> Tensor
         loss = loss / (interpolation_rmse(batch) / unit.flatten() + RELATIVE_FLOOR)
     if weights.flying:
         # A loss that levels off is least on either surface, never between the two.
-        loss = loss + weights.flying * masked_mean(error / (error + FLYING_ERROR * truth), known)
+        loss = loss + weights.flying * masked_mean(error / (error + SAME_SURFACE * truth), known)
     if weights.robust:
         loss = loss + weights.robust * robust_loss(prediction, batch)
     if prediction.confidence_logit is not None:

@@ -12,14 +12,14 @@ from depthlift.core.errors import RecipeError, reading
 from depthlift.core.settings import Count, Positive, Settings
 
 Amount = Annotated[float, Meta(ge=0)]
-Size = Annotated[float, Meta(gt=0)]
+AboveZero = Annotated[float, Meta(gt=0)]
 Share = Annotated[float, Meta(ge=0, le=1)]
 
 
-class Scenes(Settings, frozen=True):
+class SceneSettings(Settings, frozen=True):
     """Generated scenes. A run draws from the newest `pool` of an endless series."""
 
-    share: Size = 1.0
+    share: AboveZero = 1.0
     rooms: Share = 0.0
     size: Annotated[int, Meta(ge=64, le=2048)] = 256
     pool: Positive = 256
@@ -27,17 +27,17 @@ class Scenes(Settings, frozen=True):
     wander: Amount = 0.0
     textures: str | None = None
     second_views: Share = 0.0
-    parallax: Size = 16.0
+    parallax: AboveZero = 16.0
     realign: bool = False
 
 
-class Worlds(Settings, frozen=True):
+class WorldSettings(Settings, frozen=True):
     """Ray-traced places. Both paths are relative to the data folder: `furniture` holds Sweet Home
     3D's libraries, and `cache` keeps each of the `count` worlds once it has been rendered."""
 
     furniture: str
     cache: str
-    share: Size = 1.0
+    share: AboveZero = 1.0
     count: Positive = 900
     size: Annotated[int, Meta(ge=64, le=2048, multiple_of=HINT_CELL)] = 352
 
@@ -46,7 +46,7 @@ class Folder(Settings, frozen=True):
     """A data set on disk, its path relative to the data folder."""
 
     path: str
-    share: Size = 1.0
+    share: AboveZero = 1.0
     shrink: Annotated[float, Meta(ge=1)] = 1.0
     gap: Count = 0
     limit: Positive | None = None
@@ -60,8 +60,8 @@ class Data(Settings, frozen=True):
     inverted: Share = 0.0
     unguided: Share = 0.0
     drift: Amount = 0.0
-    scenes: Scenes | None = None
-    worlds: Worlds | None = None
+    scenes: SceneSettings | None = None
+    worlds: WorldSettings | None = None
     train: tuple[Folder, ...] = ()
     validation: tuple[Folder, ...] = ()
 
@@ -91,11 +91,11 @@ class Loss(Settings, frozen=True):
 class Optimiser(Settings, frozen=True):
     """Adam, and Muon for the inner convolutions if `muon_rate` is set."""
 
-    rate: Size = 1e-3
+    rate: AboveZero = 1e-3
     muon_rate: Amount = 0.0
     momentum: Annotated[float, Meta(ge=0, lt=1)] = 0.95
     weight_decay: Amount = 0.0
-    clip: Size = 1.0
+    clip: AboveZero = 1.0
     warmup: Share = 0.01
     decay: Share = 0.7
 
@@ -104,7 +104,7 @@ class Budget(Settings, frozen=True):
     """The run ends at whichever comes first."""
 
     steps: Positive | None = None
-    minutes: Size | None = None
+    minutes: AboveZero | None = None
     checkpoint_every: Positive = 1000
 
     def __post_init__(self) -> None:

@@ -19,13 +19,13 @@ from depthlift.io.atomic import atomic_write
 from depthlift.nets.operators import resize
 from depthlift.runtime.torch_hints import TorchHinter
 from depthlift.synthetic.camera import photograph
-from depthlift.synthetic.dice import Dice
 from depthlift.synthetic.misalignment import realign
+from depthlift.synthetic.randomness import Randomness
 from depthlift.synthetic.rooms import generate_rooms
 from depthlift.synthetic.scenes import generate_scenes
 from depthlift.synthetic.worlds.album import VIEWS, Album
 from depthlift.synthetic.worlds.tracer import SKY
-from depthlift.training.recipe import Data, Folder, Scenes, Worlds
+from depthlift.training.recipe import Data, Folder, SceneSettings, WorldSettings
 
 SCENES_AT_ONCE = {"cpu": 2, "cuda": 32}
 MAX_TEXTURES = 500
@@ -77,7 +77,7 @@ class SceneSource:
     real_ratios: tuple[float, ...] = ()
 
     def __init__(
-        self, settings: Scenes, data: Data, root: Path, seed: object, studio: Studio
+        self, settings: SceneSettings, data: Data, root: Path, seed: object, studio: Studio
     ) -> None:
         self.share, device = settings.share, studio.device
         self._settings, self._seed, self._studio = settings, seed, studio
@@ -91,25 +91,25 @@ class SceneSource:
             spread = readers[:: -(-len(readers) // MAX_TEXTURES)]
             self._textures = [_channels_first(read().photo, device) for read in spread]
 
-    def draw(self, dice: Dice, step: int) -> Image:
+    def draw(self, rng: Randomness, step: int) -> Image:
         oldest = int(step * self._scenes_per_step) // self._at_once
-        index = oldest + dice.host.randrange(-(-self._settings.pool // self._at_once))
+        index = oldest + rng.host.randrange(-(-self._settings.pool // self._at_once))
         if index not in self._chunks:
             self._chunks = {key: chunk for key, chunk in self._chunks.items() if key >= oldest}
             self._chunks[index] = self._generate(index)
-        return dice.host.choice(self._chunks[index])
+        return rng.host.choice(self._chunks[index])
 
     def _generate(self, index: int) -> list[Image]:
-        dice = Dice((self._seed, "scenes", index), self._at_once, self._studio.device)
+        rng = Randomness((self._seed, "scenes", index), self._at_once, self._studio.device)
         settings, trust = self._settings, ALIGNED
-        parallax = settings.parallax * (dice.host.random() < settings.second_views)
-        if not parallax and dice.host.random() < settings.rooms:
-            scenes = generate_rooms(dice, self._size, self._textures, settings.wander)
+        parallax = settings.parallax * (rng.host.random() < settings.second_views)
+        if not parallax and rng.host.random() < settings.rooms:
+            scenes = generate_rooms(rng, self._size, self._textures, settings.wander)
         else:
-            scenes = generate_scenes(dice, self._size, self._textures, settings.wander, parallax)
-        photos = photograph(dice, scenes.photo)
+            scenes = generate_scenes(rng, self._size, self._textures, settings.wander, parallax)
+        photos = photograph(rng, scenes.photo)
         if parallax and settings.realign:
-            photos, trust = realign(dice, scenes, photos), REALIGNED
+            photos, trust = realign(rng, scenes, photos), REALIGNED
         return [
             self._studio.hinted(Image((photo * 255).round().byte(), depth, depth > 0, trust=trust))
             for photo, depth in zip(photos, scenes.depth, strict=True)
@@ -122,15 +122,17 @@ class WorldSource:
     name = "rendered worlds"
     real_ratios: tuple[float, ...] = ()
 
-    def __init__(self, settings: Worlds, root: Path, validates: bool, studio: Studio) -> None:
+    def __init__(
+        self, settings: WorldSettings, root: Path, validates: bool, studio: Studio
+    ) -> None:
         self.share, self._studio = settings.share, studio
         self._count = min(settings.count, VALIDATION_WORLDS) if validates else settings.count
         name = "validation" if validates else "training"
         self._album = Album(root / settings.furniture, root / settings.cache, name, settings.size)
 
-    def draw(self, dice: Dice, step: int) -> Image:
-        world = dice.host.randrange(min(self._count, FIRST_WORLDS + step // STEPS_PER_WORLD))
-        view = dice.host.randrange(VIEWS)
+    def draw(self, rng: Randomness, step: int) -> Image:
+        world = rng.host.randrange(min(self._count, FIRST_WORLDS + step // STEPS_PER_WORLD))
+        view = rng.host.randrange(VIEWS)
         planes = self._album.view(world, view)[:3]
         photo, depth, beyond = (_channels_first(plane, self._studio.device) for plane in planes)
         image = Image(photo, depth, depth < SKY, beyond=beyond)
@@ -158,8 +160,8 @@ class FolderSource:
             raise RecipeError(f"the pairs in {settings.path} differ in ratio: give each its folder")
         self.real_ratios = tuple(ratios)
 
-    def draw(self, dice: Dice, step: int) -> Image:
-        return dice.host.choice(self._images)
+    def draw(self, rng: Randomness, step: int) -> Image:
+        return rng.host.choice(self._images)
 
 
 Source = SceneSource | WorldSource | FolderSource

@@ -5,7 +5,7 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from depthlift.synthetic.dice import Dice
+from depthlift.synthetic.randomness import Randomness
 from depthlift.training.batches import Batch, draw_batch
 from depthlift.training.losses import interpolation_rmse, rmse
 from depthlift.training.recipe import Data
@@ -20,7 +20,7 @@ class Validation:
         self._sets = {
             source.name: [
                 draw_batch(
-                    Dice(("validation", index), data.batch, studio.device), [source], data, 0
+                    Randomness(("validation", index), data.batch, studio.device), [source], data, 0
                 )
                 for index in range(BATCHES)
             ]

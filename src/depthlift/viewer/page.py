@@ -15,20 +15,20 @@ from depthlift.viewer.pictures import DEPTH_COLOURS, SHARE_COLOURS
 DROPPED_BITS, BIAS, FILLED = 11, 128, 128
 
 
-def write_page(path: Path, shown: Comparison) -> None:
-    camera = shown.camera
+def write_page(path: Path, comparison: Comparison) -> None:
+    camera = comparison.camera
     data = {
-        "before": _packed(_shortened(shown.before)),
-        "after": _packed(_shortened(shown.after)),
-        "confidence": _packed(np.rint(100 * shown.confidence) + FILLED * shown.filled),
-        "span": shown.span,
-        "unit": shown.unit,
-        "kind": shown.kind,
+        "before": _packed(_shortened(comparison.before)),
+        "after": _packed(_shortened(comparison.after)),
+        "confidence": _packed(np.rint(100 * comparison.confidence) + FILLED * comparison.filled),
+        "span": comparison.span,
+        "unit": comparison.unit,
+        "kind": comparison.kind,
         "camera": camera and [camera.fx, camera.fy, camera.cx, camera.cy],
-        "moves": as_pairs(shown.moves).reshape(-1, 4).tolist(),
+        "moves": as_pairs(comparison.moves).reshape(-1, 4).tolist(),
         "colours": {"depth": DEPTH_COLOURS.tolist(), "share": SHARE_COLOURS.tolist()},
     }
-    write_html(path, "result.html", shown=shown, data=data)
+    write_html(path, "result.html", comparison=comparison, data=data)
 
 
 def _shortened(depth: np.ndarray) -> np.ndarray:

@@ -1,10 +1,13 @@
 """Reading any calibration file, and writing our own."""
 
 import json
+from collections.abc import Sequence
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from depthlift.core.camera import Calibration, Camera
 from depthlift.core.errors import InputError, reading
@@ -14,9 +17,26 @@ from depthlift.io.calibrations.azure import from_azure
 from depthlift.io.calibrations.intrinsics import from_intrinsics
 from depthlift.io.calibrations.opencv import from_opencv, read_file_storage
 from depthlift.io.calibrations.realsense import from_realsense
+from depthlift.io.calibrations.sizes import assumed_size
 from depthlift.io.tables import read_numbers
 
 MAX_BYTES = 1_000_000
+
+CalibrationSource = (
+    str | PathLike[str] | Calibration | Camera | np.ndarray | Sequence[Sequence[float]]
+)
+
+
+def as_calibration(source: CalibrationSource, photo: Size, depth: Size) -> tuple[Calibration, bool]:
+    """The calibration, and whether it is of the upright images, as ours are, or of the stored."""
+    if isinstance(source, str | PathLike):
+        return read_calibration(Path(source), photo, depth)
+    if isinstance(source, Calibration | Camera):
+        return source if isinstance(source, Calibration) else Calibration(photo=source), True
+    with reading("as a path, a Calibration or a 3x3 matrix", "`calibration`"):
+        camera = Camera.from_matrix(photo, source)
+        assumed_size(photo, camera.cx, camera.cy)
+    return Calibration(photo=camera), False
 
 
 def read_calibration(path: Path, photo: Size, depth: Size) -> tuple[Calibration, bool]:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 
 from depthlift.core.resample import Size
+from depthlift.io.calibrations.sizes import assumed_size
 
 DEPTH_WORDS = {"depth", "ir", "tof"}
 MATRIX_WORDS = {"k", "m", "camera", "intrinsic", "intrinsics"}
@@ -60,9 +61,9 @@ def _camera(entries: Entries, size: Size) -> dict[str, Any]:
     distortion = _find(entries, DISTORTION_WORDS, *range(2, 15))
     coefficients = [] if distortion is None else distortion.tolist()
     width, height = (_find(entries, {side}, 1) for side in ("width", "height"))
+    stated = None if width is None or height is None else (width.item(), height.item())
     return {
-        "width": size[0] if width is None else width.item(),
-        "height": size[1] if height is None else height.item(),
+        **dict(zip(("width", "height"), stated or assumed_size(size, cx, cy), strict=True)),
         **{"fx": fx, "fy": fy, "cx": cx, "cy": cy},
         # OpenCV's rational model is written with six more zeros.
         "distortion": coefficients if any(coefficients[8:]) else coefficients[:8],

@@ -1,42 +1,93 @@
-"""A recording: named frames, each read on demand so that a bad one spoils no other."""
+"""A capture, opened with the user's options: its frames, read one at a time."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from os import PathLike
 from pathlib import Path
+from typing import Self, Unpack
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from depthlift.core.camera import Camera
-from depthlift.core.resample import Size
-from depthlift.io.frames import Shot
-from depthlift.io.pairing import in_order
+from depthlift.core.errors import InputError, reading
+from depthlift.core.frame import Frame
+from depthlift.core.options import ReadKeywords, ReadOptions
+from depthlift.io.calibrations.files import CalibrationSource
+from depthlift.io.captures.layouts import open_contents
+from depthlift.io.frames import read_shot
 
-MILLIMETRE = 0.001
 
-
-@dataclass(frozen=True)
 class Capture:
-    app: str
-    shots: dict[str, Callable[[], Shot]]
+    """Iterate over it for its frames, in order. What it unpacked goes when it is closed or dropped.
+
+    Attributes:
+        app: what wrote it.
+        names: of all frames.
+        photo_names: of the frames that have a photo.
+    """
+
+    def __init__(
+        self,
+        source: Path,
+        depths: Path | None,
+        calibration: CalibrationSource | None,
+        options: ReadOptions,
+    ) -> None:
+        self._options, self._calibration = options, calibration
+        self._cleanup = ExitStack()
+        contents = open_contents(source, depths, self._cleanup)
+        self._shots, self._depth_only = contents.shots, contents.depth_only
+        self.app, self.names = contents.app, list(contents.shots)
+        self.photo_names = [name for name in self.names if name not in contents.depth_only]
+
+    def frame(self, name: str) -> Frame:
+        with reading(name, "frame"):
+            shot = self._shots[name]()
+        shot = replace(shot, calibration=self._calibration, depth_only=name in self._depth_only)
+        return replace(read_shot(shot, self._options), name=name)
+
+    def sample(self, count: int) -> Iterator[Frame]:
+        """Up to `count` frames with a photo, from all over. It fails only if none can be read."""
+        names, errors = self.photo_names, []
+        chosen = np.unique(np.linspace(0, len(names) - 1, count).round().astype(int))
+        for index in chosen:
+            try:
+                yield self.frame(names[index])
+            except InputError as error:
+                errors.append(error)
+        if len(errors) == len(chosen):
+            raise errors[0]
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    def __iter__(self) -> Iterator[Frame]:
+        return map(self.frame, self.names)
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
 
 
-def shots_of(paths: Iterable[Path], read: Callable[[Path], Shot]) -> dict[str, Callable[[], Shot]]:
-    """One frame for each file, named after it, in the order of their numbers."""
-    return {path.stem: partial(read, path) for path in in_order(paths)}
+def open_capture(
+    path: str | PathLike[str],
+    depths: str | PathLike[str] | None = None,
+    *,
+    calibration: CalibrationSource | None = None,
+    **options: Unpack[ReadKeywords],
+) -> Capture:
+    """Opens a capture. No frame is read until it is asked for.
 
-
-def existing(path: Path) -> Path | None:
-    return path if path.exists() else None
-
-
-def pinhole(size: Size, fx: float, fy: float, cx: float, cy: float) -> Camera:
-    return Camera(int(size[0]), int(size[1]), float(fx), float(fy), float(cx), float(cy))
-
-
-def from_matrix(size: Size, matrix: ArrayLike) -> Camera:
-    (fx, _, cx), (_, fy, cy), last = np.reshape(matrix, (3, 3)).astype(float)
-    if last.tolist() != [0, 0, 1]:
-        raise ValueError("the camera matrix does not end in 0, 0, 1")
-    return pinhole(size, fx, fy, cx, cy)
+    Args:
+        path: an app's export, as a folder or a ZIP; or a folder or pattern of photos.
+        depths: the folder or pattern of depth maps that go with such photos.
+        calibration: takes the place of the capture's own cameras.
+        **options: how the input is to be understood; see `ReadOptions`.
+    """
+    depths = None if depths is None else Path(depths)
+    return Capture(Path(path), depths, calibration, ReadOptions(**options))

@@ -1,15 +1,15 @@
 """Recognising a capture by its layout, in a folder or a ZIP."""
 
 import shutil
+import weakref
 import zipfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import mkdtemp
 
 from depthlift.core.errors import InputError, reading
 from depthlift.io.captures.arkitscenes import open_arkitscenes
-from depthlift.io.captures.capture import Capture
+from depthlift.io.captures.contents import Contents
 from depthlift.io.captures.plain import open_plain, pair_up
 from depthlift.io.captures.polycam import open_polycam
 from depthlift.io.captures.record3d import open_record3d
@@ -31,22 +31,26 @@ LAYOUTS = (
 )
 
 
-@contextmanager
-def open_capture(source: Path, depths: Path | None = None) -> Iterator[Capture]:
+def open_contents(source: Path, depths: Path | None, cleanup: ExitStack) -> Contents:
     """An app's export; or, with `depths`, two files, folders or patterns."""
     if depths is not None:
-        yield pair_up(files_in(source), files_in(depths))
-        return
-    with ExitStack() as cleanup:
-        with reading(source, "the capture"):
-            root = source
-            if not source.is_dir():
-                root = _unzip(source, Path(cleanup.enter_context(TemporaryDirectory())))
-            root = _innermost(root)
-            capture = next(filter(None, (layout(root) for layout in LAYOUTS)), None)
-        if capture is None or not capture.shots:
-            raise InputError(f"{source} holds no frames in a known layout: give PHOTOS DEPTHS")
-        yield capture
+        return pair_up(files_in(source), files_in(depths))
+    with reading(source, "the capture"):
+        root = source
+        if not source.is_dir():
+            root = _unzip(source, _scratch_folder(cleanup))
+        root = _innermost(root)
+        contents = next(filter(None, (layout(root) for layout in LAYOUTS)), None)
+    if contents is None or len(contents.shots) == len(contents.depth_only):
+        raise InputError(f"{source} holds no frames in a known layout: give photos and depths")
+    return contents
+
+
+def _scratch_folder(cleanup: ExitStack) -> Path:
+    """Removed when `cleanup` is closed or dropped."""
+    folder = mkdtemp(prefix="depthlift-")
+    cleanup.callback(weakref.finalize(cleanup, shutil.rmtree, folder, ignore_errors=True))
+    return Path(folder)
 
 
 def _unzip(archive: Path, folder: Path) -> Path:

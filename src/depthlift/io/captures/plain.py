@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from depthlift.core.errors import InputError
-from depthlift.io.captures.capture import Capture
+from depthlift.io.captures.contents import Contents
 from depthlift.io.frames import Shot
-from depthlift.io.pairing import PHOTO_FOLDERS, Partners, files_in, subfolder
+from depthlift.io.pairing import PHOTO_FOLDERS, FileMatcher, files_in, subfolder
 
 
-def open_plain(root: Path) -> Capture | None:
+def open_plain(root: Path) -> Contents | None:
     photos, depths = subfolder(root, PHOTO_FOLDERS), subfolder(root, ("depth", "depths"))
     if photos and depths:
         return pair_up(files_in(photos), files_in(depths))
@@ -20,12 +20,12 @@ def open_plain(root: Path) -> Capture | None:
     return pair_up(others, depth_files) if others and depth_files else None
 
 
-def pair_up(photos: Sequence[Path], depths: Sequence[Path]) -> Capture:
-    partners = Partners(depths)
+def pair_up(photos: Sequence[Path], depths: Sequence[Path]) -> Contents:
+    matcher = FileMatcher(depths)
 
     def shot(photo: Path) -> Shot:
         return Shot(
-            photo, depths[0] if len(photos) == len(depths) == 1 else partners.of(photo.stem)
+            photo, depths[0] if len(photos) == len(depths) == 1 else matcher.match(photo.stem)
         )
 
     shots = {photo.stem: partial(shot, photo) for photo in photos}
@@ -33,4 +33,4 @@ def pair_up(photos: Sequence[Path], depths: Sequence[Path]) -> Capture:
         raise InputError(
             "two photos differ only in their folder or suffix, and would share a result"
         )
-    return Capture("plain files", dict(shots))
+    return Contents("plain files", dict(shots))

@@ -4,16 +4,16 @@ import json
 from pathlib import Path
 
 from depthlift.core.camera import Calibration
-from depthlift.io.captures.capture import MILLIMETRE, Capture, existing, pinhole, shots_of
-from depthlift.io.captures.poses import from_rows
+from depthlift.io.captures.contents import MILLIMETRE, Contents, existing, pinhole, shots_of
 from depthlift.io.frames import Shot
+from depthlift.io.poses import from_rows
 
 
-def open_polycam(root: Path) -> Capture | None:
+def open_polycam(root: Path) -> Contents | None:
     keyframes = existing(root / "keyframes") or root
     if not ((keyframes / "cameras").is_dir() and (keyframes / "depth").is_dir()):
         return None
-    return Capture("Polycam", shots_of(keyframes.glob("depth/*.png"), _shot))
+    return Contents("Polycam", shots_of(keyframes.glob("depth/*.png"), _shot))
 
 
 def _shot(depth: Path) -> Shot:
@@ -29,7 +29,8 @@ def _shot(depth: Path) -> Shot:
         keyframes / "images" / f"{name}.jpg",
         depth,
         confidence=existing(keyframes / "confidence" / depth.name),
-        calibration=Calibration(photo=pinhole(size, *(lens[k] for k in ("fx", "fy", "cx", "cy")))),
+        cameras=Calibration(photo=pinhole(size, *(lens[k] for k in ("fx", "fy", "cx", "cy")))),
         pose=from_rows([placed[f"t_{row}{column}"] for row in "012" for column in "0123"], True),
+        time=int(name) / 1e6 if name.isdigit() else None,
         depth_unit=MILLIMETRE,
     )

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import numpy as np
 
-from depthlift.core.camera import Calibration
+from depthlift.core.camera import Calibration, Camera
 from depthlift.core.errors import needs_extra
-from depthlift.io.captures.capture import Capture, from_matrix, pinhole, shots_of
-from depthlift.io.captures.poses import from_quaternion
+from depthlift.io.captures.contents import Contents, pinhole, shots_of
 from depthlift.io.frames import Shot
+from depthlift.io.poses import from_quaternion
 
 
-def open_record3d(root: Path) -> Capture | None:
+def open_record3d(root: Path) -> Contents | None:
     if not ((root / "metadata").is_file() and (root / "rgbd").is_dir()):
         return None
     with needs_extra("formats", "reading Record3D's depth"):
@@ -29,15 +29,16 @@ def open_record3d(root: Path) -> Capture | None:
         if lenses := facts.get("perFrameIntrinsicCoeffs"):
             camera = pinhole(size, *lenses[number])
         else:
-            camera = from_matrix(size, np.reshape(facts["K"], (3, 3)).T)
-        poses = facts.get("poses")
+            camera = Camera.from_matrix(size, np.reshape(facts["K"], (3, 3)).T)
+        poses, times = facts.get("poses"), facts.get("frameTimestamps")
         return Shot(
             photo,
             unpack(photo.with_suffix(".depth"), "<f4"),
             confidence=unpack(confidence, "u1") if confidence.exists() else None,
-            calibration=Calibration(photo=camera),
+            cameras=Calibration(photo=camera),
             pose=from_quaternion(poses[number][4:], poses[number][:4], True) if poses else None,
+            time=float(times[number]) if times else None,
             depth_unit=1.0,
         )
 
-    return Capture("Record3D", shots_of(root.glob("rgbd/*.jpg"), shot))
+    return Contents("Record3D", shots_of(root.glob("rgbd/*.jpg"), shot))

@@ -3,27 +3,35 @@
 import json
 from pathlib import Path
 
-from depthlift.core.camera import Calibration
-from depthlift.io.captures.capture import MILLIMETRE, Capture, existing, from_matrix, shots_of
-from depthlift.io.captures.poses import from_rows
+from depthlift.core.camera import Calibration, Camera
+from depthlift.io.captures.contents import MILLIMETRE, Contents, existing, shots_of
 from depthlift.io.frames import Shot
 from depthlift.io.images import image_size
+from depthlift.io.poses import from_rows
 
 
-def open_scanner3d(root: Path) -> Capture | None:
+def open_scanner3d(root: Path) -> Contents | None:
     if not (any(root.glob("frame_*.json")) and any(root.glob("depth_*.png"))):
         return None
-    return Capture("3d Scanner App", shots_of(root.glob("frame_*.jpg"), _shot))
+    photos = {path.stem: path for path in root.glob("frame_*.jpg")}
+    placed = (path for path in root.glob("frame_*.json") if _beside(path, "depth").exists())
+    frames = {path.stem: path for path in placed} | photos
+
+    def shot(frame: Path) -> Shot:
+        facts = json.loads(frame.with_suffix(".json").read_bytes())
+        photo = photos.get(frame.stem) or min(photos.values())
+        return Shot(
+            photo,
+            _beside(frame, "depth"),
+            confidence=existing(_beside(frame, "conf")),
+            cameras=Calibration(photo=Camera.from_matrix(image_size(photo), facts["intrinsics"])),
+            pose=from_rows(facts["cameraPoseARFrame"], arkit=True),
+            time=float(facts["time"]) if "time" in facts else None,
+            depth_unit=MILLIMETRE,
+        )
+
+    return Contents("3d Scanner App", shots_of(frames.values(), shot), frames.keys() - photos)
 
 
-def _shot(photo: Path) -> Shot:
-    number = photo.stem.removeprefix("frame_")
-    facts = json.loads(photo.with_suffix(".json").read_bytes())
-    return Shot(
-        photo,
-        photo.with_name(f"depth_{number}.png"),
-        confidence=existing(photo.with_name(f"conf_{number}.png")),
-        calibration=Calibration(photo=from_matrix(image_size(photo), facts["intrinsics"])),
-        pose=from_rows(facts["cameraPoseARFrame"], arkit=True),
-        depth_unit=MILLIMETRE,
-    )
+def _beside(frame: Path, role: str) -> Path:
+    return frame.with_name(f"{role}_{frame.stem.removeprefix('frame_')}.png")

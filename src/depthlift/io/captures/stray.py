@@ -2,25 +2,24 @@
 
 from pathlib import Path
 
-from depthlift.core.camera import Calibration
+from depthlift.core.camera import Calibration, Camera
 from depthlift.core.resample import size_of
-from depthlift.io.captures.capture import (
+from depthlift.io.captures.contents import (
     MILLIMETRE,
-    Capture,
+    Contents,
     existing,
-    from_matrix,
     pinhole,
     shots_of,
 )
-from depthlift.io.captures.poses import from_quaternion
 from depthlift.io.frames import Shot
+from depthlift.io.poses import from_quaternion
 from depthlift.io.tables import read_numbers, read_rows
 from depthlift.io.video import Video
 
 LENS = ("fx", "fy", "cx", "cy")
 
 
-def open_stray(root: Path) -> Capture | None:
+def open_stray(root: Path) -> Contents | None:
     if not ((root / "rgb.mp4").exists() and (root / "odometry.csv").exists()):
         return None
     rows = {int(row["frame"]): row for row in read_rows(root / "odometry.csv", "frame")}
@@ -34,14 +33,15 @@ def open_stray(root: Path) -> Capture | None:
         if "fx" in row:
             camera = pinhole(size_of(photo), *(float(row[name]) for name in LENS))
         else:
-            camera = from_matrix(size_of(photo), read_numbers(root / "camera_matrix.csv"))
+            camera = Camera.from_matrix(size_of(photo), read_numbers(root / "camera_matrix.csv"))
         return Shot(
             photo,
             depth,
             confidence=existing(root / "confidence" / depth.name),
-            calibration=Calibration(photo=camera),
+            cameras=Calibration(photo=camera),
             pose=from_quaternion([row[axis] for axis in "xyz"], [row[f"q{a}"] for a in "xyzw"]),
+            time=float(row["timestamp"]) if "timestamp" in row else None,
             depth_unit=MILLIMETRE,
         )
 
-    return Capture("Stray Scanner", shots_of(root.glob("depth/*.png"), shot))
+    return Contents("Stray Scanner", shots_of(root.glob("depth/*.png"), shot))

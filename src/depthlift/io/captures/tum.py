@@ -6,10 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from depthlift.core.camera import Calibration, Camera
-from depthlift.io.captures.capture import Capture, existing, shots_of
-from depthlift.io.captures.poses import from_quaternion, nearest_in_time
+from depthlift.io.captures.contents import Contents, existing, shots_of
 from depthlift.io.frames import Shot
 from depthlift.io.images import is_colour
+from depthlift.io.poses import from_quaternion, nearest_in_time
 from depthlift.io.tables import read_numbers
 
 UNIT = 1 / 5000
@@ -18,7 +18,7 @@ SAME_MOMENT = 0.02
 CAMERA = Camera(640, 480, 525, 525, 319.5, 239.5)
 
 
-def open_tum(root: Path) -> Capture | None:
+def open_tum(root: Path) -> Contents | None:
     photos, depths, loose = (_timed(root / folder) for folder in ("rgb", "depth", "."))
     if not depths:
         photos = [path for path in loose if is_colour(path)]
@@ -31,14 +31,18 @@ def open_tum(root: Path) -> Capture | None:
     path = existing(root / "groundtruth.txt")
     track = None if path is None else read_numbers(path)
 
-    def shot(photo: Path) -> Shot:
-        pose = None
-        if track is not None:
-            row = nearest_in_time(track[:, 0], float(photo.stem), SAME_MOMENT)
-            pose = None if row is None else from_quaternion(track[row, 1:4], track[row, 4:])
-        return Shot(photo, paired[photo], None, None, Calibration(photo=CAMERA), pose, UNIT)
+    alone = set(depths) - set(paired.values())
 
-    return Capture("TUM RGB-D", shots_of(paired, shot))
+    def shot(frame: Path) -> Shot:
+        time, pose = float(frame.stem), None
+        if track is not None:
+            row = nearest_in_time(track[:, 0], time, SAME_MOMENT)
+            pose = None if row is None else from_quaternion(track[row, 1:4], track[row, 4:])
+        photo, depth = (photos[0], frame) if frame in alone else (frame, paired[frame])
+        cameras = Calibration(photo=CAMERA)
+        return Shot(photo, depth, cameras=cameras, pose=pose, time=time, depth_unit=UNIT)
+
+    return Contents("TUM RGB-D", shots_of([*paired, *alone], shot), {path.stem for path in alone})
 
 
 def _timed(folder: Path) -> list[Path]:

@@ -1,1 +1,1 @@
-"""Our own network."""
+"""The network of `lift-bicubic`: it corrects interpolated depth."""

@@ -1,6 +1,7 @@
-"""`lift`: interpolated depth plus a correction, predicted in units of the local spread."""
+"""Interpolated depth plus a correction, predicted in units of the local spread."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
@@ -25,6 +26,25 @@ from depthlift.nets.unet import UNet, start_near_identity
 FEATURES = 9
 
 
+class Maps(NamedTuple):
+    """Each (N, 1, H, W). With two surfaces, the second lies a `step` from the first, and a pixel
+    lies on it with the logit `side`."""
+
+    confidence_logit: Tensor
+    surface: Tensor
+    step: Tensor | None = None
+    side: Tensor | None = None
+
+    @property
+    def depth(self) -> Tensor:
+        if self.step is None or self.side is None:
+            return self.surface
+        return self.surface + self.step * self.side.sigmoid()
+
+    def changed(self, change: Callable[[Tensor], Tensor]) -> "Maps":
+        return Maps._make(None if plane is None else change(plane) for plane in self)
+
+
 class Lift(nn.Module):
     def __init__(self, settings: LiftSettings) -> None:
         super().__init__()
@@ -46,14 +66,14 @@ class Lift(nn.Module):
         unit = magnitude(depth)
         depth = depth / unit
         maps = self._predict(self._working_photo(photo, depth.shape[-2:]), depth, valid, trust)
-        logit, *enlarged = (resize(plane, size) for plane in maps)
-        sharp = _chosen(*enlarged)
+        enlarged = maps.changed(lambda plane: resize(plane, size))
+        sharp = enlarged.depth
         # Training would only learn to undo it, for the sake of the RMSE.
         if self.settings.steepens and not self.training:
-            sharp = steepen(sharp, _chosen(*maps[1:]))
+            sharp = steepen(sharp, maps.depth)
         if self.settings.back_projects:
             sharp = back_project(sharp, depth, valid)
-        return Prediction(unit * sharp, logit)
+        return Prediction(unit * sharp, enlarged.confidence_logit)
 
     def _working_photo(self, photo: Tensor, depth_size: Sequence[int]) -> Tensor:
         ratio, reduction = self.settings.working_ratio, self.settings.reduction
@@ -63,9 +83,8 @@ class Lift(nn.Module):
             return shrink_smoothly(photo, size)
         return resize(photo, size)
 
-    def _predict(self, photo: Tensor, depth: Tensor, valid: Tensor, trust: Tensor) -> list[Tensor]:
-        """At the photo's size: the logit of the confidence and a surface; with two surfaces,
-        also the step to the other one, and the logit of lying on that."""
+    def _predict(self, photo: Tensor, depth: Tensor, valid: Tensor, trust: Tensor) -> Maps:
+        """At the size of this photo."""
         settings, cell = self.settings, self.settings.cell
         height, width = size = photo.shape[-2:]
         if settings.back_projects:
@@ -85,24 +104,19 @@ class Lift(nn.Module):
         if step := settings.matching_step:
             matches = match_locally(likeness, shape, step, 2 ** (MATCH_LEVEL + 1))
             hints[MATCH_LEVEL] = self.matches(matches)
-        correction, logit, *choice = self.unet(torch.cat(features, 1), hints).split(1, 1)
-
+        outputs = self.unet(torch.cat(features, 1), hints)
+        correction, logit = outputs[:, :2].split(1, 1)
         level = base + spread * correction
-        surfaces = [level]
-        if choice:
-            half_step = spread * (1 + choice[0])
-            surfaces = [level - half_step, level + half_step]
-        if settings.bounded:
-            bounds = depth_bounds(base, cell)
-            surfaces = [surface.clamp(*bounds) for surface in surfaces]
-        maps = [logit, surfaces[0]]
-        if choice:
-            maps += [surfaces[1] - surfaces[0], 2 * choice[1]]
-        return [plane[..., :height, :width] for plane in maps]
+        bounds = depth_bounds(base, cell) if settings.bounded else None
 
+        def bounded(surface: Tensor) -> Tensor:
+            return surface.clamp(*bounds) if bounds else surface
 
-def _chosen(surface: Tensor, *other: Tensor) -> Tensor:
-    if not other:
-        return surface
-    step, side = other
-    return surface + step * side.sigmoid()
+        if settings.two_surfaces:
+            parting, side = outputs[:, 2:].split(1, 1)
+            half_step = spread * (1 + parting)
+            first, second = bounded(level - half_step), bounded(level + half_step)
+            maps = Maps(logit, first, second - first, 2 * side)
+        else:
+            maps = Maps(logit, bounded(level))
+        return maps.changed(lambda plane: plane[..., :height, :width])

@@ -3,10 +3,8 @@
 import torch.nn.functional as F
 from torch import Tensor
 
+from depthlift.core.tolerances import SAME_SURFACE
 from depthlift.nets.operators import resize
-
-# Steps count from this share of the depth, and fully from twice that.
-STEP = 0.03
 
 
 def steepen(sharp: Tensor, small: Tensor) -> Tensor:
@@ -16,7 +14,8 @@ def steepen(sharp: Tensor, small: Tensor) -> Tensor:
     """
     low, high = -F.max_pool2d(-small, 3, 1, 1), F.max_pool2d(small, 3, 1, 1)
     middle, half = (high + low) / 2, (high - low) / 2 + 1e-9
-    push = half / 2 * (2 * half / (STEP * middle.abs() + 1e-9) - 1).clamp(0, 1)
+    # Steps count from where a surface ends, and fully from twice that.
+    push = half / 2 * (2 * half / (SAME_SURFACE * middle.abs() + 1e-9) - 1).clamp(0, 1)
     middle, half, push = (resize(plane, sharp.shape[-2:]) for plane in (middle, half, push))
     place = ((sharp - middle) / half).clamp(-1, 1)
     return sharp + push * place * (1 - place * place)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from depthlift.synthetic.dice import Dice
 from depthlift.synthetic.furniture import MATERIALS, WALL, furnish
-from depthlift.synthetic.solids import Eye, looking_at
+from depthlift.synthetic.randomness import Randomness
+from depthlift.synthetic.solids import SceneCamera, looking_at
 from depthlift.synthetic.worlds.catalogue import Catalogue, Piece
 from depthlift.synthetic.worlds.meshes import Mesh, rotation, solid_mesh
 from depthlift.synthetic.worlds.props import GLASS, Props
@@ -21,14 +21,14 @@ class Place(NamedTuple):
     each other from the ambient light."""
 
     meshes: list[Mesh]
-    camera: Callable[[], Eye]
+    camera: Callable[[], SceneCamera]
     lamp: np.ndarray
     reach: float
 
 
-def draw_place(catalogue: Catalogue, dice: Dice) -> Place:
-    (build,) = dice.host.choices([_room, _table_top, _street], [6, 2, 2.5])
-    return build(Props(catalogue, dice))
+def draw_place(catalogue: Catalogue, rng: Randomness) -> Place:
+    (build,) = rng.host.choices([_room, _table_top, _street], [6, 2, 2.5])
+    return build(Props(catalogue, rng))
 
 
 def _room(props: Props) -> Place:
@@ -63,7 +63,7 @@ def _room(props: Props) -> Place:
         props.cloth(at, uniform(0.8, 2.6), rotation(draws.choice([0, -uniform(0, 1.4)]), 0, 0))
     props.clutter((0, 0, 0), (2, 1), draws.randint(0, 8), 0.05)
 
-    def camera() -> Eye:
+    def camera() -> SceneCamera:
         target = np.array([draws.gauss(-0.4, 0.7), -uniform(0.3, 1.3), uniform(0, back)])
         angle, distance = uniform(-0.5, 1.1), uniform(2, 4.2)
         place = -np.array([math.sin(angle), 0, math.cos(angle)]) * distance
@@ -90,7 +90,7 @@ def _table_top(props: Props) -> Place:
         props.cloth((0, 0.02, 0), uniform(0.5, 1.2), rotation(-math.pi / 2, 0, 0))
     props.clutter((0, 0, 0), (0.7, 0.8 * back), draws.randint(8, 24), draws.choice([0, 0.3, 0.7]))
 
-    def camera() -> Eye:
+    def camera() -> SceneCamera:
         target = np.array([draws.gauss(0, 0.2), -uniform(0, 0.15), draws.gauss(0, 0.15)])
         place = np.array([draws.gauss(0, 0.5), -uniform(0.15, 0.9), -uniform(0.8, 1.4)])
         return looking_at(target, place, uniform(1.1, 2.6))
@@ -131,7 +131,7 @@ def _street(props: Props) -> Place:
         step = np.eye(3)[draws.choice([0, 2])] * uniform(0.12, 0.8)
         props.railing(roadside(), step, uniform(0.8, 2), uniform(0.01, 0.04))
 
-    def camera() -> Eye:
+    def camera() -> SceneCamera:
         place = np.array([uniform(-1.2, 1.2), -uniform(1.2, 2), uniform(-6, 14)])
         ahead = np.array([draws.gauss(0, 0.5), draws.gauss(0.08, 0.07), 1])
         return looking_at(place + ahead, place, uniform(1.1, 2.3))

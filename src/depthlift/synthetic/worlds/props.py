@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from depthlift.synthetic.arrays import photo_array
-from depthlift.synthetic.dice import Dice
+from depthlift.synthetic.randomness import Randomness
 from depthlift.synthetic.solids import BOX, CYLINDER, Solid
 from depthlift.synthetic.textures import draw_colour, draw_texture
 from depthlift.synthetic.worlds.catalogue import Catalogue, Piece
@@ -31,24 +31,24 @@ GLASS = Material((0.9, 0.93, 0.92), gloss=1, glass=True)
 class Props:
     """Places are (x, y, z) in metres, at the foot of a thing."""
 
-    def __init__(self, catalogue: Catalogue, dice: Dice) -> None:
+    def __init__(self, catalogue: Catalogue, rng: Randomness) -> None:
         self.meshes: list[Mesh] = []
-        self.draws = dice.host
-        self._catalogue, self._dice = catalogue, dice
-        self._numbers = np.random.default_rng(dice.host.getrandbits(63))
+        self.draws = rng.host
+        self._catalogue, self._dice = catalogue, rng
+        self._numbers = np.random.default_rng(rng.host.getrandbits(63))
 
     def material(self, plain: float = 0.3, tile: tuple[float, float] = (0.2, 2)) -> Material:
         """Paint, with the chance `plain`, or else a texture that repeats every `tile` metres."""
-        dice, draws = self._dice, self.draws
-        colour, gloss = draw_colour(dice), draws.choice([0, 0, draws.random()])
+        rng, draws = self._dice, self.draws
+        colour, gloss = draw_colour(rng), draws.choice([0, 0, draws.random()])
         if draws.random() < plain:
             return Material(tuple(colour.flatten().tolist()), gloss=gloss)
         if draws.random() < 0.7:
             texture = draws.choice(self._catalogue.textures)
         else:
-            drawn = draw_texture(dice, colour, *dice.axes(TEXTURE_SIDE), ())
+            drawn = draw_texture(rng, colour, *rng.axes(TEXTURE_SIDE), ())
             texture = photo_array(drawn.clamp(0, 1))
-        return Material(texture=texture, repeats_per_metre=1 / dice.grain(*tile), gloss=gloss)
+        return Material(texture=texture, repeats_per_metre=1 / rng.grain(*tile), gloss=gloss)
 
     def pick(self, wanted: Callable[[Piece], bool]) -> Piece:
         pieces = self._catalogue.pieces

@@ -6,8 +6,9 @@ import cv2
 import numpy as np
 import torch
 
-from depthlift.synthetic.dice import Dice
-from depthlift.synthetic.solids import Eye
+from depthlift.core.resample import resize_nearest
+from depthlift.synthetic.randomness import Randomness
+from depthlift.synthetic.solids import SceneCamera
 from depthlift.synthetic.worlds.catalogue import Catalogue
 from depthlift.synthetic.worlds.places import draw_place
 from depthlift.synthetic.worlds.tracer import SKY, Surfaces, Tracer, dot, unit_vectors
@@ -38,28 +39,28 @@ class World:
     """One place under one light, so that its views agree with each other."""
 
     def __init__(self, catalogue: Catalogue, seed: object) -> None:
-        dice = Dice(seed, 1)
-        self._place = draw_place(catalogue, dice)
+        rng = Randomness(seed, 1)
+        self._place = draw_place(catalogue, rng)
         self._tracer = Tracer(self._place.meshes)
-        numbers = np.random.default_rng(dice.host.getrandbits(63))
-        self._lamp_share = dice.host.uniform(0.15, 0.85)
-        self._lamp_width = dice.grain(0.005, 0.25) * float(np.linalg.norm(self._place.lamp))
+        numbers = np.random.default_rng(rng.host.getrandbits(63))
+        self._lamp_share = rng.host.uniform(0.15, 0.85)
+        self._lamp_width = rng.grain(0.005, 0.25) * float(np.linalg.norm(self._place.lamp))
         self._lamp_colour, self._sky = np.exp(numbers.normal(0, 0.12, (2, 3)), dtype=np.float32)
         self._brightest = unit_vectors(numbers.normal((0, -1, -0.5), 0.7)).astype(np.float32)
 
-    def camera(self) -> Eye:
+    def camera(self) -> SceneCamera:
         """A new viewpoint, from which nothing blocks the lens."""
         for _ in range(20):
-            eye = self._place.camera()
-            depth = self._tracer.distances(eye.place, _rays(eye, 16))
+            camera = self._place.camera()
+            depth = self._tracer.distances(camera.place, _rays(camera, 16))
             if np.percentile(depth, 15) > max(self._place.reach, 0.04 * np.median(depth)):
                 break
-        return eye
+        return camera
 
-    def render(self, eye: Eye, side: int) -> Rendering:
+    def render(self, camera: SceneCamera, side: int) -> Rendering:
         fine = round(side * OVERSAMPLING)
-        rays, origin = _rays(eye, fine), eye.place.astype(np.float32)
-        seen = self._tracer.surfaces(origin, rays, 1 / (eye.focal * fine))
+        rays, origin = _rays(camera, fine), camera.place.astype(np.float32)
+        seen = self._tracer.surfaces(origin, rays, 1 / (camera.focal * fine))
         points = origin + rays * seen.distance[:, None]
         rays = unit_vectors(rays)
         light = self._shade(seen, points, rays, *self._openness(seen, points, fine))
@@ -69,12 +70,10 @@ class World:
         light = cv2.resize(light.reshape(fine, fine, 3), (side, side), interpolation=cv2.INTER_AREA)
         exposed = light * (0.7 / (np.percentile(light[::4, ::4], 92) + 0.02))
         photo = (255 * exposed.clip(0, 1) ** (1 / GAMMA)).round().astype(np.uint8)
-        depth = self._tracer.distances(origin, _rays(eye, side)).reshape(side, side)
-        further = cv2.resize(
-            beyond.reshape(fine, fine), (side, side), None, 0, 0, cv2.INTER_NEAREST_EXACT
-        )
-        pose = np.vstack([np.c_[eye.turn, eye.place], (0, 0, 0, 1)])
-        return Rendering(photo, depth, np.minimum(depth + further, SKY), pose, eye.focal * side)
+        depth = self._tracer.distances(origin, _rays(camera, side)).reshape(side, side)
+        further = resize_nearest(beyond.reshape(fine, fine), (side, side))
+        pose = np.vstack([np.c_[camera.turn, camera.place], (0, 0, 0, 1)])
+        return Rendering(photo, depth, np.minimum(depth + further, SKY), pose, camera.focal * side)
 
     def _openness(self, seen: Surfaces, points: np.ndarray, side: int) -> np.ndarray:
         """How much of the lamp, and of the ambient light, reaches each point: (2, N, 1)."""
@@ -150,8 +149,8 @@ class World:
         return further
 
 
-def _rays(eye: Eye, side: int) -> np.ndarray:
-    return eye.rays(side, torch.device("cpu")).flatten(1).T.contiguous().numpy()
+def _rays(camera: SceneCamera, side: int) -> np.ndarray:
+    return camera.rays(side, torch.device("cpu")).flatten(1).T.contiguous().numpy()
 
 
 def _spread_directions() -> np.ndarray:

@@ -9,7 +9,7 @@ from torch import Tensor
 from depthlift.nets.operators import resize
 
 
-class Dice:
+class Randomness:
     """Draws one value per image, shaped (count, channels, 1, 1) so that it broadcasts.
 
     `host` draws the choices that the whole batch shares. The same seed gives the same draws on
@@ -22,9 +22,9 @@ class Dice:
         self.host = random.Random(repr(seed))
         self._generator = torch.Generator(self.device).manual_seed(self.host.getrandbits(63))
 
-    def part(self, count: int) -> "Dice":
-        """Dice of their own for `count` images."""
-        return Dice(self.host.getrandbits(63), count, self.device)
+    def part(self, count: int) -> "Randomness":
+        """A generator of their own for `count` images."""
+        return Randomness(self.host.getrandbits(63), count, self.device)
 
     def uniform(self, low: float, high: float, channels: int = 1) -> Tensor:
         shape = (self.count, channels, 1, 1)

@@ -1,0 +1,66 @@
+"""What became of a capture's frames."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from depthlift.align.alignment import Alignment
+from depthlift.core.units import depth_span, unit_name
+from depthlift.jobs.folder import Record
+from depthlift.jobs.job import Progress
+
+
+@dataclass
+class CaptureReport:
+    """Printing it gives what the command prints.
+
+    Attributes:
+        alignment: pooled over the capture, if it was looked for and could be told.
+        records: the finished frames, by name.
+        skipped: how many of those an earlier run had finished.
+        errors: why each of the other frames failed, by name.
+        points: in a merged cloud.
+    """
+
+    app: str
+    output: Path
+    alignment: Alignment | None
+    records: dict[str, Record] = field(default_factory=dict)
+    skipped: int = 0
+    errors: dict[str, str] = field(default_factory=dict)
+    points: int | None = None
+
+    @property
+    def total(self) -> int:
+        return len(self.records) + len(self.errors)
+
+    def add(self, frame: Progress) -> None:
+        if frame.record:
+            self.records[frame.name] = frame.record
+            self.skipped += frame.skipped
+        else:
+            self.errors[frame.name] = str(frame.error)
+
+    def __str__(self) -> str:
+        lines = [f"{self.app}, {self.total} frame{'s' * (self.total > 1)}"]
+        if self.alignment:
+            lines.append(f"alignment: {self.alignment}")
+        if self.points is not None:
+            lines.append(f"{self.output}: {self.points:,} points, in metres")
+        elif self.records:
+            lines.append(f"{self.output}: {self._summary()}")
+        return "\n".join(lines)
+
+    def _summary(self) -> str:
+        records = list(self.records.values())
+        low, high = min(r.span[0] for r in records), max(r.span[1] for r in records)
+        metres, unguided = records[0].metres, sum(not record.guided for record in records)
+        assumed = metres and records[0].assumed
+        facts = (
+            f"{len(records) - self.skipped} written",
+            self.skipped and f"{self.skipped} already done",
+            depth_span(low, high, metres),
+            metres and f"written in {unit_name(metres)}",
+            assumed and "assuming that 16-bit input is in mm and floats in m",
+            unguided and f"{unguided} without their photo, whose edges did not match",
+        )
+        return ", ".join(str(fact) for fact in facts if fact)
