@@ -77,7 +77,9 @@ def test_what_the_depth_camera_never_saw_is_not_valid(lift, scene):
 def test_a_useless_photo_is_not_used(lift, scene, case):
     noise = np.random.default_rng(0).integers(0, 4, scene.photo.shape, np.uint8)
     photo = scene_arrays(11, (384, 288))[0] if case == "another scene" else noise
-    result, blank = (lift(p, scene.coarse()) for p in (photo, np.full_like(photo, 128)))
+    result, blank = (
+        lift(p, scene.coarse(), frame="depth") for p in (photo, np.full_like(photo, 128))
+    )
     assert result.alignment.status == "unguided"
     assert "not used" in str(result.alignment)
     assert np.array_equal(result.depth, blank.depth)
@@ -85,7 +87,7 @@ def test_a_useless_photo_is_not_used(lift, scene, case):
 
 def test_a_blank_wall_stays_flat(lift, scene):
     result = lift(scene.photo, np.full((36, 48), 2.5, np.float32))
-    assert result.alignment.status == "unguided"
+    assert result.alignment.status == "unverified"
     np.testing.assert_allclose(result.depth, 2.5, rtol=1e-5)
 
 

@@ -5,6 +5,7 @@ import math
 from dataclasses import dataclass, field
 from typing import Literal
 
+import cv2
 import numpy as np
 
 from depthlift.align.rig import Rig
@@ -18,14 +19,17 @@ from depthlift.core.units import Unit
 SAMPLES = 2000
 ARROWS_ACROSS = 16
 
+Status = Literal["aligned", "corrected", "unverified", "unguided", "off"]
+
 
 @dataclass(frozen=True)
 class Alignment:
     """How the depth was moved onto the photo, beyond what a given calibration does.
 
     Attributes:
-        status: "aligned" (left alone), "corrected", "unguided" (the photo could not be matched
-            with the depth, and was not used) or "off".
+        status: "aligned" (left alone), "corrected", "unverified" (the match could not be tested,
+            and the photo was used), "unguided" (the photo is blank or does not match the depth,
+            and was not used) or "off".
         calibration: any given calibration with this correction added, for later frames.
         offset_px: the mean length of the move, in photo pixels.
         shift_px: the move (right, down) at the image's centre and the median depth.
@@ -36,7 +40,7 @@ class Alignment:
         correction: the move itself.
     """
 
-    status: Literal["aligned", "corrected", "unguided", "off"]
+    status: Status
     calibration: Calibration
     offset_px: float = 0.0
     shift_px: tuple[float, float] = (0.0, 0.0)
@@ -47,13 +51,25 @@ class Alignment:
     correction: Correction = field(default_factory=Correction)
 
     def __str__(self) -> str:
+        if not self.calibration.two_cameras:
+            return self._finding()
+        apart = 1000 * np.linalg.norm(self.calibration.translation)
+        angle = math.degrees(np.linalg.norm(cv2.Rodrigues(np.array(self.calibration.rotation))[0]))
+        return (
+            f"reprojected between cameras {apart:.0f} mm and {angle:.1f} degrees apart; "
+            f"after that, {self._finding()}"
+        )
+
+    def _finding(self) -> str:
         match self.status:
             case "off":
                 return "not checked"
             case "aligned":
                 return "aligned, and left alone"
+            case "unverified":
+                return "too few edges to check it by, so the photo was used as it is"
             case "unguided":
-                return "the photo's edges do not match the depth's, so the photo was not used"
+                return "the photo has no edges that match the depth's, so it was not used"
         return (
             f"corrected by {self.offset_px:.1f} px: shift {_pair(self.shift_px)} px, "
             f"turn {self.turn_degrees:+.2f} degrees, zoom {self.zoom:+.1%}, "
@@ -63,8 +79,12 @@ class Alignment:
 
 def describe(finding: Finding, frame: Frame, rig: Rig) -> Alignment:
     correction = finding.correction
+    status: Status = "aligned" if correction == Correction() else "corrected"
+    if finding.doubt == "unknown" and status == "aligned":
+        status = "unverified"
+    elif finding.doubt not in (None, "unknown"):
+        status = "unguided"
     if correction == Correction():
-        status: Literal["aligned", "unguided"] = "aligned" if finding.believable else "unguided"
         return Alignment(status, rig.calibration, significance=finding.significance)
     chosen = np.flatnonzero(frame.valid)
     rows, columns = np.unravel_index(chosen[:: len(chosen) // SAMPLES + 1, None], frame.depth.shape)
@@ -76,7 +96,7 @@ def describe(finding: Finding, frame: Frame, rig: Rig) -> Alignment:
     shift = (correction.shift + correction.parallax * median) * side
     parallax = correction.parallax * (near - far) * side
     return Alignment(
-        status="corrected" if finding.believable else "unguided",
+        status=status,
         calibration=rig.corrected(correction).calibration,
         offset_px=float(np.abs(correction.apply(places, nearness) - places).mean() * side),
         shift_px=(shift.real, shift.imag),

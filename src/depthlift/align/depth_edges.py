@@ -7,6 +7,7 @@ import numpy as np
 
 from depthlift.core.correction import from_pixels
 from depthlift.core.holes import fill_from_nearest
+from depthlift.core.ranges import close_gaps
 from depthlift.core.resample import (
     Size,
     peak_offset,
@@ -20,22 +21,27 @@ from depthlift.core.resample import (
 SIDE = 320
 MAX_POINTS = 1200
 MIN_STEP, FULL_STEP = 0.008, 0.1
+# In the window around a crisp point: how well slopes agree, and the share of readings.
+CRISP_STEP, CRISP_WINDOW, CRISP_AGREEMENT, CRISP_COVER = 0.04, (17, 17), 0.8, 0.75
 HOLE_WINDOW, GAP_WINDOW = np.ones((9, 9), np.uint8), np.ones((3, 3), np.uint8)
 
 
 class Edges(NamedTuple):
-    """One entry per point. Places and unit normals are complex; `depth` is the foreground's."""
+    """One entry per point. Places and unit normals are complex; `depth` is the foreground's.
+    A point is `crisp` on a high, smooth step with readings all round: no noise looks like that."""
 
     place: np.ndarray
     normal: np.ndarray
     depth: np.ndarray
     weight: np.ndarray
+    crisp: np.ndarray
 
 
 def find_edges(depth: np.ndarray, valid: np.ndarray, toward_camera: int) -> Edges:
     """`toward_camera` is -1 for depth, and 1 for disparity, which grows as things come closer."""
     size = with_longer_side(size_of(depth), SIDE)
     cell = SIDE / max(depth.shape)
+    depth, reopen = close_gaps(depth, valid)
     unit = (np.abs(depth).max() or 1) * toward_camera
     height, usable = _without_holes(depth / unit, valid, size)
     smooth = cv2.resize(height, size, interpolation=cv2.INTER_CUBIC)
@@ -43,18 +49,36 @@ def find_edges(depth: np.ndarray, valid: np.ndarray, toward_camera: int) -> Edge
     reach = max(3.0, 1.2 * cell)
     pixel, normal, step = _steps(smooth, usable, reach)
     if not len(step):
-        return Edges(*np.empty((4, 0)))
+        return Edges(*np.empty((5, 0), bool))
     # Read from linear interpolation: bicubic overshoots just here.
     inside = pixel[:, None] + normal[:, None] * reach * np.array([0.5, 1])
     foreground = _sample_rows(resize_smoothly(height, size), inside).max(1)
     weight = np.sqrt(np.minimum(step, FULL_STEP))
-    return Edges(from_pixels(pixel, size), normal, foreground * unit, weight)
+    crisp = (step > CRISP_STEP) & _is_orderly(smooth, valid, pixel, normal)
+    return Edges(from_pixels(pixel, size), normal, reopen(foreground * unit), weight, crisp)
+
+
+def _is_orderly(
+    height: np.ndarray, valid: np.ndarray, pixel: np.ndarray, normal: np.ndarray
+) -> np.ndarray:
+    """Whether the slopes around each point run its way, and rest on readings."""
+    dx, dy = (slope / (np.abs(height) + 1e-3) for slope in _slopes(height))
+    cover = resize_smoothly(valid.astype(np.float32), size_of(height))
+    planes = cv2.merge([dx * dx - dy * dy, 2 * dx * dy, dx * dx + dy * dy, cover])
+    across, slanted, energy, cover = _sample_rows(cv2.blur(planes, CRISP_WINDOW), pixel[None])[0].T
+    agreement = ((across + 1j * slanted) / normal**2).real
+    return (agreement > CRISP_AGREEMENT * energy) & (cover > CRISP_COVER)
+
+
+def _slopes(height: np.ndarray) -> list[np.ndarray]:
+    return [cv2.Sobel(height, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1))]
 
 
 def _steps(height: np.ndarray, usable: np.ndarray, reach: float) -> tuple[np.ndarray, ...]:
     """The place, uphill direction and relative height of the highest steps."""
-    dx, dy = (cv2.Sobel(height, -1, *order, scale=1 / 8) for order in ((1, 0), (0, 1)))
-    slope = cv2.magnitude(dx, dy)
+    dx, dy = _slopes(height)
+    # Not cv2.magnitude, whose rounding depends on where the arrays lie in memory.
+    slope = np.sqrt(dx * dx + dy * dy)
     across, down = (cv2.dilate(slope, np.ones(shape, np.uint8)) for shape in ((1, 3), (3, 1)))
     is_crest = slope >= np.where(np.abs(dx) > np.abs(dy), across, down)
     crests = np.flatnonzero(is_crest & usable & (slope * reach > MIN_STEP * np.abs(height)))

@@ -24,7 +24,7 @@ class EdgeField:
         dx, dy = (cv2.Sobel(self.photo, cv2.CV_32F, *o, scale=1 / 8) for o in ((1, 0), (0, 1)))
         mean = np.full((1, 3), 1 / 3)
         xx, yy, xy = (cv2.transform(a * b, mean) for a, b in ((dx, dx), (dy, dy), (dx, dy)))
-        energy = xx + yy
+        self.energy = energy = xx + yy
         scale = 1 / np.sqrt((energy + NOISE**2) * (cv2.blur(energy, (WINDOW, WINDOW)) + NOISE**2))
         field = cv2.merge([(xx - yy) * scale, 2 * xy * scale])
         self.field = field - cv2.blur(field, (WINDOW, WINDOW))

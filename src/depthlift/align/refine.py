@@ -57,8 +57,8 @@ def refine(
     `prior` holds what earlier frames saw.
     """
     basis = _basis(points.place, points.nearness)
-    information = _pull(points) if prior is None else prior.information
-    pulled = np.zeros(6) if prior is None else information @ _numbers(prior.correction)
+    anchor, information = prior or anchored(Correction(), points)
+    pulled = information @ _numbers(anchor)
     numbers, total = _numbers(start), information
     free = slice(6 if parallax else 4)
     fattening = 0.0
@@ -85,25 +85,30 @@ def refine(
     return Fit(Correction(*numbers.view(complex).tolist()), total)
 
 
+def anchored(correction: Correction, points: Points) -> Fit:
+    """A prior that knows nothing, and leaves what the edges do not tell as `correction` has it."""
+    return Fit(correction, _pull(points))
+
+
 def support(correction: Correction, points: Points, photo: EdgeField) -> float:
     """How well the photo bears out the corrected edges, at the fattening that suits them best."""
-    found = _mean_support(correction, points, photo, points.normal[:, None] * FATTENINGS)
+    found = mean_support(correction, points, photo, points.normal[:, None] * FATTENINGS)
     return float((found * FATTENING_DISCOUNTS).max())
 
 
 def significance(correction: Correction, points: Points, photo: EdgeField) -> float:
     """How far the photo's support stands above chance, in standard deviations."""
-    decoys = _mean_support(correction, points, photo, DECOYS)
+    decoys = mean_support(correction, points, photo, DECOYS)
     chance = np.sqrt(np.mean(np.square(decoys)) + LEAST_CHANCE**2)
     return support(correction, points, photo) / float(chance)
 
 
-def _mean_support(
+def mean_support(
     correction: Correction, points: Points, photo: EdgeField, moves: np.ndarray
 ) -> np.ndarray:
-    places = correction.apply(points.place, points.nearness)[:, None] + moves
-    normal = points.normal * (1 + correction.warp) / abs(1 + correction.warp)
-    return points.weight @ photo.support(places, normal) / points.weight.sum()
+    points = points.moved(correction)
+    found = photo.support(points.place[:, None] + moves, points.normal)
+    return points.weight @ found / points.weight.sum()
 
 
 def _best_peak(support: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from depthlift.align.photo_edges import EdgeField
 from depthlift.core.correction import Correction, to_pixels
-from depthlift.core.resample import as_pairs
+from depthlift.core.resample import Size, as_pairs
 
 SIDE = 128
 POINTS = 400
@@ -44,9 +44,25 @@ class Points(NamedTuple):
     normal: np.ndarray
     nearness: np.ndarray
     weight: np.ndarray
+    crisp: np.ndarray
 
-    def thinned(self, count: int) -> "Points":
-        return Points(*(values[:: -(-len(values) // count)] for values in self))
+    def chosen(self, which: np.ndarray | slice) -> "Points":
+        return Points(*(values[which] for values in self))
+
+    def thinned(self) -> "Points":
+        return self.chosen(slice(None, None, -(-len(self.place) // POINTS)))
+
+    def moved(self, correction: Correction) -> "Points":
+        turn = (1 + correction.warp) / abs(1 + correction.warp)
+        place = correction.apply(self.place, self.nearness)
+        return self._replace(place=place, normal=self.normal * turn)
+
+    def in_view(self, size: Size) -> np.ndarray:
+        half_width, half_height = np.divide(size, 2 * max(size))
+        return (abs(self.place.real) < half_width) & (abs(self.place.imag) < half_height)
+
+    def within(self, size: Size) -> "Points":
+        return self.chosen(self.in_view(size))
 
     def nearness_range(self) -> tuple[float, float]:
         """The middle and the span of the nearness, outliers aside."""
@@ -57,7 +73,7 @@ class Points(NamedTuple):
 
 def search(points: Points, photo: EdgeField, count: int) -> list[Correction]:
     """The best `count` corrections that differ from each other, best first."""
-    points = points.thinned(POINTS)
+    points = points.thinned()
     middle, span = points.nearness_range()
     relative = ((points.nearness - middle) / span).clip(-0.6, 0.6)
     shifts, margin = round(SHIFT_REACH * photo.side), round(GROUP_REACH * photo.side)

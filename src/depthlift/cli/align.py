@@ -9,8 +9,6 @@ from depthlift.core.errors import InputError
 from depthlift.core.options import ReadOptions
 
 SURVEYED_FRAMES = 30
-# Measuring is the job here, so even a slight gain is reported.
-MARGIN = 1.1
 
 
 def align(
@@ -32,7 +30,6 @@ def align(
         picture: A .png or .jpg of the depth's edges on the photo, before and after.
         calibration: The calibration to start from.
     """
-    from depthlift.align.tracker import Tracker
     from depthlift.io.calibrations.files import write_calibration
     from depthlift.io.captures.capture import Capture
     from depthlift.io.writers import write_photo
@@ -40,7 +37,7 @@ def align(
 
     _check_outputs(output, picture, source, depth, calibration)
     with Capture(source, depth, calibration, options) as capture:
-        found = survey(capture.sample(SURVEYED_FRAMES), Tracker(memory=1, margin=MARGIN))
+        found = survey(capture.sample(SURVEYED_FRAMES), refuses=False)
     if found is None:
         raise InputError(
             "the photo's edges cannot be matched with the depth's: "

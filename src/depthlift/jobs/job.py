@@ -12,7 +12,6 @@ from pathlib import Path
 from msgspec import structs
 
 from depthlift.align.alignment import Alignment
-from depthlift.align.tracker import Tracker
 from depthlift.core.errors import InputError, OutputError
 from depthlift.core.frame import Frame
 from depthlift.core.options import Options
@@ -50,7 +49,7 @@ class Job:
         self._settings = repr((version("depthlift"), local.checksum(), device, options))
         self.alignment: Alignment | None = None
         if self_aligns(local.card, options):
-            found = survey(capture.sample(SURVEYED_FRAMES), Tracker(memory=1))
+            found = survey(capture.sample(SURVEYED_FRAMES), refuses=options.frame == "photo")
             self.alignment = found and found.alignment
 
     def run(self, cluster: str | None = None) -> Iterator[Progress]:

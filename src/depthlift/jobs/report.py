@@ -61,6 +61,6 @@ class CaptureReport:
             depth_span(low, high, metres),
             metres and f"written in {unit_name(metres)}",
             assumed and "assuming that 16-bit input is in mm and floats in m",
-            unguided and f"{unguided} without their photo, whose edges did not match",
+            unguided and f"{unguided} without their photo, which was blank or did not match",
         )
         return ", ".join(str(fact) for fact in facts if fact)

@@ -23,8 +23,10 @@ PATIENCE = 14
 class Stream:
     """Frames from one pair of cameras. The estimate of their misalignment pools all of them."""
 
-    def __init__(self, model: Model, calibration: CalibrationSource | None, steady: bool) -> None:
-        self._model, self._calibration = model, calibration
+    def __init__(
+        self, model: Model, calibration: CalibrationSource | None, steady: bool, alone: bool = False
+    ) -> None:
+        self._model, self._calibration, self._alone = model, calibration, alone
         self._tracker = Tracker(patience=PATIENCE)
         self._steadier = Steadier() if steady and model.card.averages_over_time else None
 
@@ -52,7 +54,9 @@ class Stream:
             frame, paths = read_shot(shot, chosen), shot.paths
         if self._steadier:
             frame = self._steadier(frame)
-        return replace(lift_frame(self._model, frame, chosen, self._tracker), inputs=tuple(paths))
+        return replace(
+            lift_frame(self._model, frame, chosen, self._tracker, self._alone), inputs=tuple(paths)
+        )
 
 
 class Lifter:
@@ -85,7 +89,7 @@ class Lifter:
             calibration: a file, a `Calibration`, or the photo's `Camera` or 3x3 matrix.
             **options: `align`, `frame`, `fill`, `size` and the rest of `Options`.
         """
-        stream = self.stream(calibration, steady=False)
+        stream = Stream(self._model, calibration, steady=False, alone=True)
         return stream(photo, depth, valid, confidence, depth_unit=depth_unit, kind=kind, **options)
 
     def stream(self, calibration: CalibrationSource | None = None, steady: bool = True) -> Stream:

@@ -6,8 +6,9 @@ import numpy as np
 
 from depthlift.align.alignment import Alignment, describe
 from depthlift.align.rig import Rig
-from depthlift.align.tracker import Tracker
+from depthlift.align.tracker import Finding, Tracker
 from depthlift.align.viewpoint import viewpoint
+from depthlift.core.errors import InputError
 from depthlift.core.frame import Frame
 from depthlift.core.options import Fill, Options
 from depthlift.core.resample import Size, resize_mask, size_of
@@ -20,6 +21,15 @@ from depthlift.runtime.cards import Card
 from depthlift.runtime.engines import Estimate
 from depthlift.runtime.model import Model
 
+UNREGISTERED = (
+    "the photo's edges match the depth's at no shift or zoom, so the depth cannot be put in the "
+    "photo's view: give `calibration`, or `align='off'` if the two are registered already"
+)
+
+
+def is_unregistered(finding: Finding, frame: Frame) -> bool:
+    return finding.doubt == "mismatched" and not frame.calibration.two_cameras
+
 
 def self_aligns(card: Card, options: Options) -> bool:
     """Unless asked, the papers' networks run as published, or align only to change frames."""
@@ -28,7 +38,10 @@ def self_aligns(card: Card, options: Options) -> bool:
     return card.self_aligns or (card.frame, options.frame) == ("depth", "photo")
 
 
-def lift_frame(model: Model, frame: Frame, options: Options, tracker: Tracker) -> Result:
+def lift_frame(
+    model: Model, frame: Frame, options: Options, tracker: Tracker, alone: bool = False
+) -> Result:
+    """A frame that stands `alone` is refused if its photo surely does not belong to its depth."""
     rig, grid = Rig.of(frame), size_of(frame.depth)
     in_photo = options.frame == "photo"
     size = output_size(frame, options, rig.grid_size(grid) if in_photo else grid)
@@ -46,6 +59,8 @@ def lift_frame(model: Model, frame: Frame, options: Options, tracker: Tracker) -
         alignment = Alignment("unguided", frame.calibration)
     elif self_aligns(model.card, options):
         finding = tracker.update(frame, rig, None if in_photo else sharpened)
+        if alone and in_photo and is_unregistered(finding, frame):
+            raise InputError(UNREGISTERED)
         alignment, rig = describe(finding, frame, rig), rig.corrected(finding.correction)
     view = photo_view(frame, rig, size) if in_photo else depth_view(frame, rig, size, sharpened)
     inputs = view.inputs

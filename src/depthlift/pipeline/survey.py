@@ -9,8 +9,10 @@ from depthlift.align.alignment import Alignment, describe
 from depthlift.align.rig import Rig
 from depthlift.align.tracker import Finding, Tracker, edge_points
 from depthlift.core.correction import to_pixels
+from depthlift.core.errors import InputError
 from depthlift.core.frame import Frame
 from depthlift.core.resample import size_of
+from depthlift.pipeline.one_frame import UNREGISTERED, is_unregistered
 from depthlift.viewer.pictures import mark_points
 
 
@@ -32,12 +34,16 @@ class Survey(NamedTuple):
         return np.hstack([mark_points(photo, to_pixels(p, size_of(photo))) for p in places])
 
 
-def survey(frames: Iterable[Frame], tracker: Tracker) -> Survey | None:
-    """None if no photo could be matched with its depth."""
-    last = None
+def survey(frames: Iterable[Frame], refuses: bool = True) -> Survey | None:
+    """None if no photo could be matched with its depth. If it `refuses`, that is an error where
+    most photos surely do not match."""
+    tracker, last, mismatches = Tracker(memory=1), None, []
     for frame in frames:
         rig = Rig.of(frame)
         finding = tracker.update(frame, rig)
-        if finding.believable:
+        mismatches.append(is_unregistered(finding, frame))
+        if finding.doubt is None:
             last = Survey(finding, frame, rig)
+    if refuses and last is None and np.mean(mismatches) > 0.5:
+        raise InputError(UNREGISTERED)
     return last
