@@ -9,6 +9,7 @@ from PIL import Image
 from depthlift.core.resample import resize_smoothly, scaled, size_of
 
 ROOT = Path(__file__).parents[1]
+QUICK = "--model", "bicubic"
 
 
 class Scene(NamedTuple):
@@ -48,3 +49,7 @@ def millimetres(depth):
 
 def rmse(depth, truth):
     return float(np.sqrt(np.mean((depth - truth) ** 2)))
+
+
+def contents(folder):
+    return {p.relative_to(folder): p.read_bytes() for p in folder.rglob("*") if p.is_file()}

@@ -1,6 +1,7 @@
 """One small recording, written in each app's layout: a camera turning before a wall at z = 2."""
 
 import json
+import shutil
 import zipfile
 
 import av
@@ -14,9 +15,13 @@ COUNT = 3
 LENS = 520.0, 530.0, 321.0, 238.0
 MATRIX = np.array([[520.0, 0, 321], [0, 530, 238], [0, 0, 1]])
 ARKIT = np.diag([1.0, -1, -1, 1])
-PHOTO = np.full((480, 640, 3), (200, 100, 50), np.uint8)
 CONFIDENCE = np.full((120, 160), 2, np.uint8)
 CONFIDENCE[:30, :30] = 0
+
+
+def photo(index):
+    """Each frame has its own green, so that a photo that is paired wrongly shows."""
+    return np.full((480, 640, 3), (200, 70 + 30 * index, 50), np.uint8)
 
 
 def pose(index):
@@ -54,7 +59,7 @@ def scanner3d(root, count=COUNT):
         facts = {"intrinsics": MATRIX, "cameraPoseARFrame": pose(number % COUNT) @ ARKIT}
         facts = {k: v.ravel().tolist() for k, v in facts.items()} | {"time": number / 10}
         write(root / f"frame_{number:05}.json", facts)
-        save(root / f"frame_{number:05}.jpg", PHOTO)
+        save(root / f"frame_{number:05}.jpg", photo(number % COUNT))
         save(root / f"depth_{number:05}.png", millimetres(depth(number % COUNT)))
         save(root / f"conf_{number:05}.png", CONFIDENCE)
     save(root / "depth_99999.png", millimetres(depth(0)))
@@ -73,39 +78,53 @@ def stray(root, per_frame=True):
     write(root / "camera_matrix.csv", table(MATRIX * [1.1 if per_frame else 1, 1, 1], ", "))
     with av.open(root / "rgb.mp4", "w") as video:
         stream = video.add_stream("mpeg4", rate=60, width=640, height=480)
-        for photo in [*[PHOTO] * COUNT, None]:
-            video.mux(stream.encode(None if photo is None else av.VideoFrame.from_ndarray(photo)))
+        for index in range(COUNT):
+            # As the app does, the first is stamped before 0, and so hidden by an edit list.
+            frame = av.VideoFrame.from_ndarray(photo(index))
+            frame.pts = index - 1
+            video.mux(stream.encode(frame))
+        video.mux(stream.encode())
     return root
 
 
 def older_stray(root):
-    return stray(root, per_frame=False)
+    for path in stray(root, per_frame=False).glob("depth/*.png"):
+        save(path.with_suffix(".npy"), millimetres(depth(int(path.stem))))
+        path.unlink()
+    return root
 
 
-def record3d(root):
+def record3d_facts():
     poses = [[*quaternion(pose(i) @ ARKIT), *pose(i)[:3, 3]] for i in range(COUNT)]
-    facts = {
-        "K": MATRIX.T.ravel().tolist(),
-        "w": 640,
-        "h": 480,
-        "dw": 160,
-        "dh": 120,
-        "poses": poses,
-    }
-    photo = save(root / "photo.jpg", PHOTO)
+    return {"K": MATRIX.T.ravel().tolist(), "w": 640, "h": 480, "poses": poses}
+
+
+def record3d(root, **facts):
     with zipfile.ZipFile(root / "scan.r3d", "w") as archive:
-        archive.writestr("metadata", json.dumps(facts))
+        archive.writestr("metadata", json.dumps(record3d_facts() | {"dw": 160, "dh": 120} | facts))
         for index in range(COUNT):
-            archive.write(photo, f"rgbd/{index}.jpg")
+            archive.write(save(root / "photo.jpg", photo(index)), f"rgbd/{index}.jpg")
             archive.writestr(f"rgbd/{index}.depth", lzfse.compress(depth(index).tobytes()))
             archive.writestr(f"rgbd/{index}.conf", lzfse.compress(CONFIDENCE.tobytes()))
     return root / "scan.r3d"
 
 
+def older_record3d(root):
+    return record3d(root, dw=None, dh=None)
+
+
+def record3d_exr(root):
+    write(root / "metadata.json", record3d_facts())
+    for index in range(COUNT):
+        save(root / "rgb" / f"{index}.jpg", photo(index))
+        save(root / "depth" / f"{index}.exr", depth(index, spoilt=False))
+    return root
+
+
 def polycam(root):
     for index in range(COUNT):
         keyframes, name = root / "keyframes", 1000 + index
-        save(keyframes / "images" / f"{name}.jpg", PHOTO)
+        save(keyframes / "images" / f"{name}.jpg", photo(index))
         save(keyframes / "depth" / f"{name}.png", millimetres(depth(index)))
         save(keyframes / "confidence" / f"{name}.png", CONFIDENCE * 127)
         for folder, matrix in (("cameras", np.eye(4)), ("corrected_cameras", pose(index) @ ARKIT)):
@@ -115,11 +134,18 @@ def polycam(root):
     return root
 
 
+def corrected_polycam(root):
+    keyframes = polycam(root) / "keyframes"
+    (keyframes / "images").rename(keyframes / "corrected_images")
+    shutil.rmtree(keyframes / "cameras")
+    return root
+
+
 def arkitscenes(root):
     rows = []
     for index in range(COUNT):
         name, inverse = f"4104_{10 + index}.250", np.linalg.inv(pose(index))
-        save(root / "wide" / f"{name}.png", PHOTO)
+        save(root / "wide" / f"{name}.png", photo(index))
         save(root / "lowres_depth" / f"{name}.png", millimetres(depth(index)))
         save(root / "confidence" / f"{name}.png", CONFIDENCE)
         write(root / "wide_intrinsics" / f"{name}.pincam", table([[640, 480, *LENS]]))
@@ -128,11 +154,58 @@ def arkitscenes(root):
     return root
 
 
+def lowres_arkitscenes(root):
+    """As Apple distributes it: no wide/, other stamps on the intrinsics, poses between frames."""
+    rows = []
+    for index in range(COUNT):
+        time = 10.25 + index
+        save(root / "vga_wide" / f"4104_{time:.3f}.png", photo(index))
+        levels = millimetres(depth(index, spoilt=False))
+        save(root / "lowres_depth" / f"4104_{time + 0.001:.3f}.png", levels)
+        save(root / "lowres_depth" / f"4104_{time + 0.5:.3f}.png", levels)
+        lens = [160, 120, 130, 132.5, 79.875, 59.125]
+        write(root / "lowres_wide_intrinsics" / f"4104_{time - 0.001:.3f}.pincam", table([lens]))
+        for offset in (-0.016, 0.084):
+            inverse = np.linalg.inv(pose(index + 5 * offset))
+            rows.append(
+                [time + offset, *cv2.Rodrigues(inverse[:3, :3])[0].ravel(), *inverse[:3, 3]]
+            )
+    write(root / "lowres_wide.traj", table(rows))
+    return root
+
+
+def scannet(root):
+    for role, matrix in (
+        ("color", MATRIX),
+        ("depth", [[130, 0, 79.875], [0, 132.5, 59.125], [0, 0, 1]]),
+    ):
+        padded = np.eye(4)
+        padded[:3, :3] = matrix
+        write(root / "intrinsic" / f"intrinsic_{role}.txt", table(padded))
+    for index in range(COUNT):
+        save(root / "color" / f"{index}.jpg", photo(index))
+        save(root / "depth" / f"{index}.png", millimetres(depth(index, spoilt=False)))
+        write(root / "pose" / f"{index}.txt", table(pose(index)))
+    return root
+
+
+def nerfstudio(root):
+    frames = []
+    for index in range(COUNT):
+        paths = {"file_path": f"images/{index}.jpg", "depth_file_path": f"./depths/{index}.png"}
+        save(root / paths["file_path"], photo(index))
+        save(root / paths["depth_file_path"], millimetres(depth(index, spoilt=False)))
+        frames.append(paths | {"transform_matrix": (pose(index) @ ARKIT).tolist()})
+    lens = {"fl_x": 520, "fl_y": 530, "cx": 321.5, "cy": 238.5, "w": 640, "h": 480}
+    write(root / "transforms.json", lens | {"frames": frames})
+    return root
+
+
 def tum(root):
     rows = []
     for index in range(COUNT):
         time = 1305031102.1 + index / 10
-        save(root / "rgb" / f"{time:.6f}.png", PHOTO)
+        save(root / "rgb" / f"{time:.6f}.png", photo(index))
         levels = millimetres(5 * depth(index, (525, 525, 319.5, 239.5), spoilt=False))
         save(root / "depth" / f"{time - 0.012:.6f}.png", levels)
         rows.append([time + 0.003, *pose(index)[:3, 3], *quaternion(pose(index))])
@@ -142,7 +215,7 @@ def tum(root):
 
 def seven_scenes(root):
     for index in range(COUNT):
-        save(root / f"frame-{index:06}.color.png", PHOTO)
+        save(root / f"frame-{index:06}.color.png", photo(index))
         levels = millimetres(depth(index)).repeat(4, 0).repeat(4, 1)
         save(root / f"frame-{index:06}.depth.png", np.where(levels == 500, 65535, levels))
         write(root / f"frame-{index:06}.pose.txt", table(pose(index), "\t"))
@@ -150,4 +223,14 @@ def seven_scenes(root):
     return root
 
 
-APPS = scanner3d, stray, older_stray, record3d, polycam, arkitscenes, tum, seven_scenes
+def three_d_match(root):
+    (seven_scenes(root / "seq-01") / "camera-intrinsics.txt").rename(root / "camera-intrinsics.txt")
+    return root / "seq-01"
+
+
+ZIPPED_APPS = record3d, older_record3d
+FOLDER_APPS = (
+    *(scanner3d, stray, older_stray, record3d_exr, polycam, corrected_polycam, arkitscenes),
+    *(lowres_arkitscenes, scannet, nerfstudio, tum, seven_scenes, three_d_match),
+)
+APPS = *ZIPPED_APPS, *FOLDER_APPS

@@ -42,3 +42,12 @@ def test_the_photos_noise_is_averaged_and_its_changes_are_not():
     steady, wall = Steadier(), np.ones((8, 8), np.float32)
     levels = [steady(frame(wall, level)).photo[0, 0, 0] for level in (100, 105, 140)]
     assert levels == [100, 102, 140]
+
+
+@pytest.mark.parametrize("side", [1, 2, 5])
+@pytest.mark.parametrize("speed", [0.001, 0.01, 0.025])
+def test_a_small_thing_that_comes_closer_is_not_held_back(side, speed):
+    steady, depth = Steadier(), np.full((40, 40), 3, np.float32)
+    for step in range(12):
+        depth[20 : 20 + side, 20 : 20 + side] = (1 - speed) ** step
+        assert np.abs(steady(frame(depth)).depth / depth - 1).max() < 0.0013

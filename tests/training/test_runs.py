@@ -10,6 +10,9 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import depthlift
 from depthlift.runtime.torch_weights import load_network, read_tensors
+from depthlift.synthetic.randomness import Randomness
+from depthlift.training.recipe import Data, Folder
+from depthlift.training.sources import VALIDATION_SEED, Studio, open_sources
 from tests.helpers import rmse, save
 
 TINY = """
@@ -126,3 +129,15 @@ def test_a_new_network_takes_the_layers_it_shares_with_its_parent(cli, refusal, 
     assert "widths" in refusal(
         "train", recipe(child.replace("16]", "32]")), "-o", tmp_path / "wide"
     )
+
+
+def test_validation_takes_a_sets_held_out_frames(tmp_path):
+    for split, level in (("train", 10), ("test", 200)):
+        folder = tmp_path / "plants" / f"plants_{split}" / "2020"
+        save(folder / "2020_RGB.jpg", np.full((32, 32, 3), level, np.uint8))
+        save(folder / "2020_HR_gt.png", np.full((32, 32), 1000, np.uint16))
+        save(folder / "2020_LR_fill_depth.png", np.full((16, 16), 1000, np.uint16))
+    data, studio = Data(crop=32, train=(Folder("."),)), Studio(torch.device("cpu"))
+    for seed, level in ((0, 10), (VALIDATION_SEED, 200)):
+        (source,) = open_sources(data, data.train, tmp_path, seed, studio)
+        assert source.draw(Randomness(0, 1), 0).photo[0, 0, 0] == level

@@ -24,7 +24,8 @@ def align(
     """Measure how far depth and photo are out of line, in one frame or pooled over a capture.
 
     Args:
-        source: A photo; a capture, as a folder or a ZIP; or a folder or quoted pattern of photos.
+        source: A photo; a capture, as a folder, a ZIP or a recording; or a folder or quoted
+            pattern of photos.
         depth: The depth map, or a folder or quoted pattern of them.
         output: A .json file for the corrected calibration, which --calibration takes.
         picture: A .png or .jpg of the depth's edges on the photo, before and after.

@@ -1,5 +1,6 @@
 """`depthlift upsample`."""
 
+import logging
 import sys
 from functools import partial
 from pathlib import Path
@@ -37,13 +38,15 @@ def upsample(
     """Upsample a depth map to its photo's size, or every frame of a capture.
 
     Args:
-        source: A photo; a capture, as a folder or a ZIP; or a folder or quoted pattern of photos.
-        depth: The depth map, or a folder or quoted pattern of them.
-        output: For one frame a .png, .tiff, .exr, .pfm, .npy, .ply or .html; else a folder or a
-            .ply.
+        source: A photo; a capture, as a folder, a ZIP or a recording; or a folder or quoted
+            pattern of photos.
+        depth: The depth map or point cloud, or a folder or quoted pattern of them. A portrait
+            photo needs none.
+        output: For one frame a .png, .tiff, .exr, .pfm, .npy, .ply or .html; else a folder, a
+            .ply or an .mcap.
         model: A name from `depthlift models`, or a weights file.
         device: cpu or cuda.
-        calibration: Our own, OpenCV's, RealSense's or Azure Kinect's, or the photo's intrinsics.
+        calibration: Our own or another tool's, or the photo's intrinsics alone.
         valid: A mask of the measured pixels. Without one, a depth of 0 or less is a hole.
         confidence: The sensor's confidence map.
         save_confidence: Write the result's confidence here.
@@ -53,10 +56,11 @@ def upsample(
         voxel: The spacing of a merged point cloud, in metres.
         cluster: The address of a Dask scheduler to compute on.
     """
-    from depthlift.io.pairing import is_many
+    from depthlift.io.pairing import is_many, is_photo
 
     layers: Layers = {"confidence": save_confidence, "filled": save_filled, "preview": preview}
-    if depth is not None and not (is_many(source) or is_many(depth)):
+    portrait = depth is None and is_photo(source) and output.suffix
+    if portrait or (depth is not None and not (is_many(source) or is_many(depth))):
         from depthlift.pipeline.lifter import load
         from depthlift.pipeline.result import check_layers
 
@@ -76,6 +80,8 @@ def upsample(
         )
     from depthlift.jobs.captures import upsample_capture
 
+    # Dask would tell of a failure at length, before our one line does.
+    logging.disable(logging.ERROR if cluster else logging.NOTSET)
     with progress_bar() as progress:
         report = upsample_capture(
             source,

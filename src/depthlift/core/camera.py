@@ -13,10 +13,12 @@ from depthlift.core.resample import Size, as_pairs
 from depthlift.core.settings import Positive, Settings
 
 Vector = tuple[float, float, float]
+Row = tuple[float, float, float, float]
 
 
 class Camera(Settings, frozen=True):
-    """A pinhole with OpenCV's distortion: k1 k2 p1 p2, then perhaps k3, then k4 k5 k6."""
+    """A pinhole with OpenCV's distortion: k1 k2 p1 p2, then perhaps k3, then k4 k5 k6.
+    A `fisheye` has OpenCV's fisheye model, with k1 to k4."""
 
     width: Positive
     height: Positive
@@ -25,6 +27,7 @@ class Camera(Settings, frozen=True):
     cx: float
     cy: float
     distortion: tuple[float, ...] = ()
+    fisheye: bool = False
 
     def __post_init__(self) -> None:
         if (
@@ -32,8 +35,8 @@ class Camera(Settings, frozen=True):
             or min(self.fx, self.fy) <= 0
         ):
             raise ValueError("a camera needs finite numbers and a positive focal length")
-        if len(self.distortion) not in (0, 4, 5, 8):
-            raise ValueError("distortion takes 4, 5 or 8 coefficients")
+        if len(self.distortion) not in ((4,) if self.fisheye else (0, 4, 5, 8)):
+            raise ValueError("distortion takes 4, 5 or 8 coefficients, and a fisheye's 4")
 
     @classmethod
     def from_matrix(cls, size: Size, matrix: ArrayLike) -> "Camera":
@@ -44,11 +47,18 @@ class Camera(Settings, frozen=True):
 
     @property
     def matrix(self) -> np.ndarray:
-        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]])
+        return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1]], float)
 
     @property
     def size(self) -> Size:
         return self.width, self.height
+
+    @property
+    def distorts(self) -> bool:
+        return self.fisheye or any(self.distortion)
+
+    def undistorted(self) -> "Camera":
+        return replace(self, distortion=(), fisheye=False)
 
     def resized(self, size: Size) -> "Camera":
         across, down = size[0] / self.width, size[1] / self.height
@@ -64,14 +74,19 @@ class Camera(Settings, frozen=True):
 
     def rays(self, pixels: np.ndarray) -> np.ndarray:
         """Where each pixel's ray meets the plane z = 1."""
-        if not any(self.distortion):
+        if not self.distorts:
             return (pixels.real - self.cx) / self.fx + 1j * ((pixels.imag - self.cy) / self.fy)
         pairs = as_pairs(pixels).reshape(-1, 1, 2)
-        rays = cv2.undistortPoints(pairs, self.matrix, np.array(self.distortion))
+        undistort = cv2.fisheye.undistortPoints if self.fisheye else cv2.undistortPoints
+        rays = undistort(pairs, self.matrix, np.array(self.distortion, float))
         return rays.view(np.complex64).reshape(pixels.shape)
 
     def project(self, rays: np.ndarray) -> np.ndarray:
-        if any(self.distortion):
+        if self.fisheye:
+            pairs, coefficients = as_pairs(rays).reshape(-1, 1, 2), np.array(self.distortion, float)
+            pixels = cv2.fisheye.distortPoints(pairs, self.matrix, coefficients)
+            return pixels.view(np.complex64).reshape(rays.shape)
+        if self.distorts:
             rays = self._distort(rays)
         return rays.real * self.fx + self.cx + 1j * (rays.imag * self.fy + self.cy)
 
@@ -89,10 +104,16 @@ class Camera(Settings, frozen=True):
         return rays * radial + 2 * squared * tangent + rays * rays * tangent.conjugate()
 
 
+def is_rotation(matrix: np.ndarray) -> bool:
+    with np.errstate(all="ignore"):
+        return bool(np.abs(matrix @ matrix.T - np.eye(3)).max() <= 0.01)
+
+
 class Calibration(Settings, frozen=True):
     """A point X of the depth camera is `rotation @ X + translation` in the photo's, in metres.
 
     With one camera or none, the two share a view. `correction` comes last, per metre of depth.
+    `lidar` is the three rows of the pose from a point cloud's axes to the photo camera's.
     """
 
     format: Literal[1] = 1
@@ -101,6 +122,7 @@ class Calibration(Settings, frozen=True):
     rotation: tuple[Vector, Vector, Vector] = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
     translation: Vector = (0, 0, 0)
     correction: Correction = Correction()
+    lidar: tuple[Row, Row, Row] | None = None
 
     @property
     def two_cameras(self) -> bool:
@@ -109,11 +131,11 @@ class Calibration(Settings, frozen=True):
     @property
     def depth_to_photo(self) -> np.ndarray:
         """The rotation and the translation as a pose, (4, 4)."""
-        return np.vstack([np.c_[self.rotation, self.translation], (0, 0, 0, 1)])
+        return np.vstack([np.c_[self.rotation, self.translation], (0, 0, 0, 1)], dtype=float)
 
     def __post_init__(self) -> None:
-        rotation = np.array(self.rotation)
-        if not np.abs(rotation @ rotation.T - np.eye(3)).max() <= 0.01:
+        rotation, lidar = np.array(self.rotation), np.array(self.lidar or np.eye(3, 4))
+        if not (is_rotation(rotation) and is_rotation(lidar[:, :3]) and np.isfinite(lidar).all()):
             raise ValueError("the rotation is not a rotation matrix")
         if not np.linalg.norm(self.translation) < 2:
             raise ValueError("the translation must be in metres, and under 2")

@@ -5,6 +5,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from json import JSONDecodeError
 
+OUT_OF_MEMORY = re.compile(
+    r"(?i)bad.alloc|(failed to|can.?n?o?t) allocate|insufficient memory|out of memory"
+    r"|can't start new thread"
+)
+
 
 class DepthliftError(Exception):
     """Base of every error that depthlift raises on purpose. Messages put keywords in backticks."""
@@ -26,8 +31,17 @@ class RecipeError(DepthliftError):
     """A recipe is malformed, or its run cannot go on."""
 
 
+class ClusterError(DepthliftError):
+    """A cluster cannot be reached, or stopped working."""
+
+
 class MissingExtraError(DepthliftError):
     """An optional dependency is not installed."""
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """ONNX Runtime, OpenCV and PyTorch each say so in their own words."""
+    return isinstance(error, MemoryError) or bool(OUT_OF_MEMORY.search(str(error)))
 
 
 def in_command_terms(message: str) -> str:

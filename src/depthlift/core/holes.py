@@ -3,7 +3,14 @@
 import cv2
 import numpy as np
 
-from depthlift.core.resample import resize_mask, resize_smoothly, scaled, size_of
+from depthlift.core.resample import (
+    Size,
+    resize_mask,
+    resize_nearest,
+    resize_smoothly,
+    scaled,
+    size_of,
+)
 
 SMALL_HOLE_SHARE = 0.01
 SMALL_HOLE_PIXELS = 2.0
@@ -25,6 +32,12 @@ def fill_from_nearest(depth: np.ndarray, valid: np.ndarray) -> np.ndarray:
         (~valid).astype(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
     )
     return depth[valid][nearest - 1]
+
+
+def thinned(depth: np.ndarray, valid: np.ndarray, size: Size) -> tuple[np.ndarray, np.ndarray]:
+    """A smaller map. Readings are picked and not blended, and no lone one is passed over."""
+    covered = resize_smoothly(valid.astype(np.float32), size) > 0
+    return np.where(covered, resize_nearest(fill_from_nearest(depth, valid), size), 0), covered
 
 
 def is_sparse(valid: np.ndarray) -> bool:

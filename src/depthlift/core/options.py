@@ -15,6 +15,8 @@ OutputFrame = Literal["photo", "depth"]
 Fill = Literal["none", "small", "all"]
 DepthOrientation = Literal["auto", "as-photo", "upright", "turn-left", "turn-right"]
 AspectFit = Literal["exact", "centre", "stretch"]
+Encoding = Literal["auto", "plain", "depth16", "sun-rgbd", "swapped", "stereo16"]
+NumberType = Literal["uint8", "uint16", "int16", "float16", "float32", "float64"]
 Layer = Literal["depth", "confidence", "filled", "preview"]
 Layers = Mapping[Layer, Path | None]
 DepthFormat = Literal["png", "tiff", "exr", "pfm", "npy"]
@@ -28,12 +30,18 @@ class ReadOptions:
     """How the input is to be understood.
 
     Attributes:
-        depth_unit: m, cm, mm, or the metres per unit.
+        depth_unit: m, cm, mm, or the metres per unit, such as 0.0002 or 1/256.
         kind: What the depth map holds; a range is measured along the ray.
         max_depth: Readings beyond this many metres are holes.
         min_confidence: Readings of lower sensor confidence are holes. Default: those at 0.
         depth_orientation: How the depth is stored, where EXIF and the shapes do not tell.
         fit: For unequal aspect ratios: one view is the centre band of the other, or stretched.
+        depth_encoding: What 16-bit values stand for, where that cannot be told.
+        depth_shape: Width and height of raw bytes, where they cannot be told.
+        depth_type: The numbers in raw bytes, where they cannot be told.
+        depth_channel: Which array of an EXR, NPZ or HDF5 file holds the depth.
+        photo_topic: In a recording with several that fit, the photo's topic.
+        depth_topic: Likewise, the depth's.
     """
 
     depth_unit: str | float | None = None
@@ -42,11 +50,19 @@ class ReadOptions:
     min_confidence: float | None = None
     depth_orientation: DepthOrientation = "auto"
     fit: AspectFit = "exact"
+    depth_encoding: Encoding = "auto"
+    depth_shape: tuple[int, int] | None = None
+    depth_type: NumberType | None = None
+    depth_channel: str | None = None
+    photo_topic: str | None = None
+    depth_topic: str | None = None
 
     def __post_init__(self) -> None:
         check_choice("kind", self.kind, Kind)
         check_choice("depth_orientation", self.depth_orientation, DepthOrientation)
         check_choice("fit", self.fit, AspectFit)
+        check_choice("depth_encoding", self.depth_encoding, Encoding)
+        check_choice("depth_type", self.depth_type or "uint16", NumberType)
 
 
 @dataclass(frozen=True)
@@ -88,6 +104,12 @@ class _OtherReadKeywords(TypedDict, total=False):
     min_confidence: float | None
     depth_orientation: DepthOrientation
     fit: AspectFit
+    depth_encoding: Encoding
+    depth_shape: tuple[int, int] | None
+    depth_type: NumberType | None
+    depth_channel: str | None
+    photo_topic: str | None
+    depth_topic: str | None
 
 
 class ReadKeywords(_UnitKeywords, _OtherReadKeywords, total=False):

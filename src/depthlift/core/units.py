@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
 from depthlift.core.errors import InputError
-from depthlift.core.options import Kind
+from depthlift.core.options import Encoding, Kind
 
 METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001}
 PLAUSIBLE_METRES = (0.05, 100.0)
@@ -19,6 +20,7 @@ class Unit:
     kind: Kind = "depth"
     bits: int | None = None
     stated: float | None = None
+    encoding: Encoding = "plain"
 
     @property
     def toward_camera(self) -> int:
@@ -52,8 +54,8 @@ def parse_unit(unit: str | float | None) -> float | None:
     if unit is None:
         return None
     try:
-        metres = METRES_PER_UNIT.get(str(unit).lower()) or float(unit)
-    except ValueError:
+        metres = METRES_PER_UNIT.get(str(unit).lower()) or float(Fraction(str(unit)))
+    except (ValueError, ArithmeticError):
         metres = math.nan
     if not 0 < metres < math.inf:
         raise InputError(f"unknown depth unit {unit!r}: use m, cm, mm or the metres per unit")

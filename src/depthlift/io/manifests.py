@@ -2,44 +2,45 @@
 
 import json
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from depthlift.core.camera import Camera
-from depthlift.io.atomic import atomic_write
 from depthlift.io.poses import FLIP_AXES
 
+MANIFESTS = ("intrinsic.json", "trajectory.json", "transforms.json")
 OPEN3D_VERSION = {"version_major": 1, "version_minor": 0}
 
 
 class WrittenFrame(NamedTuple):
-    """A finished frame. Its paths start from the folder; `metres` is per unit of its depth."""
+    """A finished frame. Its paths start from the folder; `metres` is per unit of its `depth`.
+    `millimetres` is its depth as a PNG in that unit, if it has a unit."""
 
     depth: str
+    millimetres: str | None
     photo: str
-    camera: Camera
+    confidence: str
+    camera: Camera | None
     pose: np.ndarray | None
     metres: float | None
 
 
-def write_manifests(folder: Path, frames: Sequence[WrittenFrame]) -> None:
-    """Writes what the frames allow, and removes what an earlier run left of the rest."""
-    posed = [(frame, frame.pose) for frame in frames if frame.pose is not None]
-    by_focus = sorted((frame.camera for frame in frames), key=lambda camera: camera.fx)
-    documents = {
-        "intrinsic.json": frames and _open3d_intrinsic(by_focus[len(frames) // 2]),
+Placed = tuple[WrittenFrame, Camera, np.ndarray]
+
+
+def manifests_of(frames: Sequence[WrittenFrame]) -> dict[str, bytes]:
+    """The files that these frames allow, by name. Their cameras have no distortion."""
+    cameras = sorted((frame.camera for frame in frames if frame.camera), key=lambda c: c.fx)
+    posed = [(f, f.camera, f.pose) for f in frames if f.camera and f.pose is not None]
+    documents = (
+        cameras and _open3d_intrinsic(cameras[len(cameras) // 2]),
         # Open3D pairs poses with images by their order, so a gap would shift all that follow.
-        "trajectory.json": posed and len(posed) == len(frames) and _open3d_trajectory(posed),
-        "transforms.json": posed and _nerfstudio(posed),
-    }
-    for name, document in documents.items():
-        if not document:
-            (folder / name).unlink(missing_ok=True)
-            continue
-        with atomic_write(folder / name) as partial:
-            partial.write_text(json.dumps(document, indent=2))
+        posed and len(posed) == len(frames) and _open3d_trajectory(posed),
+        posed and _nerfstudio(posed),
+    )
+    named = zip(MANIFESTS, documents, strict=True)
+    return {name: json.dumps(document, indent=2).encode() for name, document in named if document}
 
 
 def _open3d_intrinsic(camera: Camera) -> dict[str, Any]:
@@ -47,31 +48,30 @@ def _open3d_intrinsic(camera: Camera) -> dict[str, Any]:
     return {"width": camera.width, "height": camera.height, "intrinsic_matrix": columns}
 
 
-def _open3d_trajectory(posed: Sequence[tuple[WrittenFrame, np.ndarray]]) -> dict[str, Any]:
+def _open3d_trajectory(posed: Sequence[Placed]) -> dict[str, Any]:
     parameters = [
         {
             "class_name": "PinholeCameraParameters",
             "extrinsic": np.linalg.inv(pose).ravel("F").tolist(),
-            "intrinsic": _open3d_intrinsic(frame.camera),
+            "intrinsic": _open3d_intrinsic(camera),
             **OPEN3D_VERSION,
         }
-        for frame, pose in sorted(posed, key=lambda entry: entry[0].depth)
+        for _, camera, pose in sorted(posed, key=lambda entry: entry[0].depth)
     ]
     return {"class_name": "PinholeCameraTrajectory", "parameters": parameters, **OPEN3D_VERSION}
 
 
-def _nerfstudio(posed: Sequence[tuple[WrittenFrame, np.ndarray]]) -> dict[str, Any]:
+def _nerfstudio(posed: Sequence[Placed]) -> dict[str, Any]:
     entries = [
         {
             "file_path": frame.photo,
-            "depth_file_path": frame.depth,
+            **({"depth_file_path": frame.millimetres} if frame.millimetres else {}),
             "transform_matrix": (pose @ FLIP_AXES).tolist(),
-            **{"w": frame.camera.width, "h": frame.camera.height},
-            **{"fl_x": frame.camera.fx, "fl_y": frame.camera.fy},
+            **{"w": camera.width, "h": camera.height},
+            **{"fl_x": camera.fx, "fl_y": camera.fy},
             # nerfstudio puts a pixel's centre at a half.
-            **{"cx": frame.camera.cx + 0.5, "cy": frame.camera.cy + 0.5},
-            **dict(zip(("k1", "k2", "p1", "p2", "k3"), frame.camera.distortion, strict=False)),
+            **{"cx": camera.cx + 0.5, "cy": camera.cy + 0.5},
         }
-        for frame, pose in posed
+        for frame, camera, pose in posed
     ]
     return {"camera_model": "OPENCV", "frames": entries}

@@ -6,20 +6,29 @@ import cv2
 import numpy as np
 
 from depthlift.core.errors import InputError, reading
-from depthlift.io.array_files import READERS
+from depthlift.core.options import ReadOptions
+from depthlift.io.array_files import NAMED_READERS
 from depthlift.io.images import Stored, channels_last, decode
 
+# JPEG's colour noise, in levels, in a picture that was grey.
+NEARLY_GREY, GREY_PERCENT = 8, 99.9
+DEFAULTS = ReadOptions()
 
-def decode_map(path: Path, what: str) -> Stored:
+
+def decode_map(path: Path, what: str, options: ReadOptions = DEFAULTS) -> Stored:
     suffix = path.suffix.lower()
     with reading(path, what):
-        if suffix in READERS:
-            return Stored(READERS[suffix](path))
+        if suffix in NAMED_READERS:
+            return Stored(NAMED_READERS[suffix](path, options))
         stored = decode(path)
         if stored.pixels.ndim == 3 and suffix == ".png":
             # Pillow keeps only 8 bits of a 16-bit PNG with several channels.
             pixels = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
             return stored._replace(pixels=np.asarray(pixels))
+        if stored.pixels.ndim == 3 and suffix in (".jpg", ".jpeg"):
+            spread = np.percentile(np.ptp(stored.pixels[..., :3], axis=2), GREY_PERCENT)
+            if spread <= NEARLY_GREY:
+                return stored._replace(pixels=cv2.cvtColor(stored.pixels, cv2.COLOR_RGB2GRAY))
         return stored
 
 

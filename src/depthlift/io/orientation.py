@@ -58,6 +58,7 @@ def turn_calibration(calibration: Calibration, photo: int | None, depth: int | N
         depth=calibration.depth and _turn_camera(calibration.depth, of_depth[:2, :2]),
         rotation=tuple(map(tuple, (rotation if calibration.two_cameras else np.eye(3)).tolist())),
         translation=tuple((of_photo @ calibration.translation).tolist()),
+        lidar=calibration.lidar and tuple(map(tuple, (of_photo @ calibration.lidar).tolist())),
     )
 
 
@@ -84,9 +85,9 @@ def _turn_camera(camera: Camera, turn: np.ndarray) -> Camera:
     size = np.abs(turn) @ camera.size
     offset = turn @ ((camera.cx, camera.cy) - np.subtract(camera.size, 1) / 2)
     distortion = np.array(camera.distortion)
-    if camera.distortion:
+    if camera.distortion and not camera.fisheye:
         distortion[[3, 2]] = turn @ distortion[[3, 2]]  # (p2, p1) turns as a direction does
     width, height = size.astype(int).tolist()
     fx, fy = (np.abs(turn) @ (camera.fx, camera.fy)).tolist()
     cx, cy = (offset + (size - 1) / 2).tolist()
-    return Camera(width, height, fx, fy, cx, cy, tuple(distortion.tolist()))
+    return Camera(width, height, fx, fy, cx, cy, tuple(distortion.tolist()), camera.fisheye)

@@ -9,7 +9,8 @@ from depthlift.core.errors import InputError
 from depthlift.io.array_files import READERS
 from depthlift.io.images import HEIF_SUFFIXES
 
-SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", ".pfm", ".pgm", *HEIF_SUFFIXES, *READERS}
+PHOTO_SUFFIXES = {".png", ".jpg", ".jpeg", ".tif", ".tiff", *HEIF_SUFFIXES}
+SUFFIXES = {*PHOTO_SUFFIXES, ".pfm", ".pgm", *READERS}
 PHOTO_FOLDERS = ("rgb", "color", "colour", "photo", "photos", "images")
 _ROLES = re.compile(r"depth(16\b)?|rgb|colou?r|photo|image|img|frame|[^a-z\d]")
 
@@ -17,6 +18,10 @@ _ROLES = re.compile(r"depth(16\b)?|rgb|colou?r|photo|image|img|frame|[^a-z\d]")
 def is_many(place: Path) -> bool:
     """Whether this is a folder or a pattern, and not one file."""
     return place.is_dir() or (not place.exists() and bool(re.search(r"[*?]", str(place))))
+
+
+def is_photo(place: Path) -> bool:
+    return place.suffix.lower() in PHOTO_SUFFIXES and not is_many(place)
 
 
 def files_under(place: Path) -> list[Path]:
@@ -28,11 +33,14 @@ def files_in(place: Path) -> list[Path]:
     """The images in a folder, or those that match a pattern."""
     if place.is_file():
         return [place]
-    found = place.iterdir() if place.is_dir() else _matching(place)
-    paths = in_order(path for path in found if path.suffix.lower() in SUFFIXES)
+    paths = images_among(place.iterdir() if place.is_dir() else _matching(place))
     if not paths:
         raise InputError(f"there is no image at {place}")
     return paths
+
+
+def images_among(paths: Iterable[Path]) -> list[Path]:
+    return in_order(path for path in paths if path.suffix.lower() in SUFFIXES)
 
 
 def in_order(paths: Iterable[Path]) -> list[Path]:

@@ -5,12 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from depthlift.core.errors import InputError, reading
+from depthlift.io.array_files import read_npy
 from depthlift.io.images import Stored, channels_last, decode
 
 
 def decode_photo(path: Path) -> Stored:
     with reading(path, "the photo"):
-        return decode(path)
+        return Stored(read_npy(path)) if path.suffix.lower() == ".npy" else decode(path)
 
 
 def read_photo(path: Path) -> np.ndarray:

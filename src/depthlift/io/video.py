@@ -16,7 +16,8 @@ class Video:
     def __init__(self, path: Path) -> None:
         with needs_extra("formats", "reading video"):
             import av
-        self._open = lambda: av.open(path)
+        # An edit list hides any frame stamped before 0, which would put all others one early.
+        self._open = lambda: av.open(path, options={"ignore_editlist": "1"})
         self._frames, self._next = self._decode(), 0
 
     def frame(self, number: int) -> np.ndarray:
@@ -31,5 +32,5 @@ class Video:
     def _decode(self) -> Iterator[Any]:
         with self._open() as container:
             stream = container.streams.video[0]
-            check_size(stream.width, stream.height, "the video")
+            check_size(stream.codec_context.width, stream.codec_context.height, "the video")
             yield from container.decode(stream)

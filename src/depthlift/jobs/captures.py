@@ -1,7 +1,7 @@
 """All that `depthlift upsample` does for a capture."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,12 +11,21 @@ from depthlift.core.errors import InputError, OutputError
 from depthlift.core.options import DepthFormat, Keywords, Options, check_choice
 from depthlift.io.calibrations.files import CalibrationSource
 from depthlift.io.captures.capture import Capture
-from depthlift.io.manifests import write_manifests
-from depthlift.io.writers import MAP_SUFFIXES
-from depthlift.jobs.cloud import MIN_VOXEL, check_mergeable, write_cloud
+from depthlift.io.pairing import files_under
+from depthlift.io.writers import MAP_SUFFIXES, check_output
 from depthlift.jobs.folder import JobFolder
 from depthlift.jobs.job import Job, Progress
+from depthlift.jobs.merged import (
+    MIN_VOXEL,
+    check_mergeable,
+    check_recordable,
+    write_cloud,
+    write_recording,
+)
 from depthlift.jobs.report import CaptureReport
+from depthlift.jobs.workers import open_workers
+
+MERGED_SUFFIXES = (".ply", ".mcap")
 
 Track = Callable[[Iterator[Progress], int], Iterable[Progress]]
 
@@ -41,10 +50,10 @@ def upsample_capture(
 
     Args:
         source: as for `open_capture`, and so are `depths` and `calibration`.
-        output: a folder, or a .ply for one merged cloud.
+        output: a folder; a .ply for one merged cloud; or an .mcap for a recording.
         model: a name or a weights file.
         device: cpu or cuda.
-        format: of the depth files in a folder.
+        format: of the depth files in a folder. In a recording, all but png give floats.
         voxel: the spacing of a merged cloud, in metres.
         cluster: the address of a Dask scheduler to compute on.
         track: wraps the frames, given their number too, as a progress bar does.
@@ -53,21 +62,30 @@ def upsample_capture(
     source, output, chosen = Path(source), Path(output), Options(**options)
     depths = None if depths is None else Path(depths)
     _check_request(output, format, voxel)
-    merged = output.suffix.lower() == ".ply"
+    suffix = output.suffix.lower()
     with Capture(source, depths, calibration, chosen) as capture, ExitStack() as cleanup:
-        root = Path(cleanup.enter_context(TemporaryDirectory())) if merged else output
-        folder = JobFolder(root, f".{format}", filter(None, (source, depths)))
-        if merged:
+        root, inputs = output, [path for path in (source, depths) if path]
+        if suffix in MERGED_SUFFIXES:
+            check_output(output, [file for path in inputs for file in files_under(path)], [suffix])
+            root = Path(cleanup.enter_context(TemporaryDirectory(prefix="depthlift-")))
+        if suffix == ".ply":
             check_mergeable(capture, source)
+        elif suffix == ".mcap":
+            check_recordable(capture)
+        folder = JobFolder(root, format, inputs)
         job = Job(capture, folder, model if isinstance(model, str) else Path(model), device, chosen)
-        report = CaptureReport(capture.app, output, job.alignment)
-        for frame in track(job.run(cluster), len(capture.photo_names)):
+        report = CaptureReport(capture.app, output, job.alignment, list(capture.notes))
+        workers = cleanup.enter_context(open_workers(cluster))
+        cleanup.enter_context(folder.claimed_for(capture))
+        frames = cleanup.enter_context(closing(job.run(workers)))
+        for frame in track(frames, len(capture.photo_names)):
             report.add(frame)
-        frames = folder.written_frames(report.records)
-        if report.records and merged:
-            report.points = write_cloud(output, root, frames, voxel, chosen.kind == "range")
+        if report.records and suffix == ".ply":
+            report.points = write_cloud(output, root, folder.written_frames(report.records), voxel)
+        elif report.records and suffix == ".mcap":
+            write_recording(output, folder, report.records, capture, chosen.frame)
         elif report.records:
-            write_manifests(root, frames)
+            report.notes += folder.conclude(report.records)
     return report
 
 

@@ -1,8 +1,7 @@
 """Upsampling a whole capture. Frames stand alone, so any can be skipped, redone or sent away."""
 
 import hashlib
-import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,8 +16,9 @@ from depthlift.core.frame import Frame
 from depthlift.core.options import Options
 from depthlift.core.prefetch import ahead
 from depthlift.io.captures.capture import Capture
-from depthlift.jobs.folder import JobFolder, Record
-from depthlift.jobs.workers import cached_model, compute, open_workers
+from depthlift.jobs.folder import JobFolder
+from depthlift.jobs.records import Origin, Record, checksum
+from depthlift.jobs.workers import Workers, cached_model, compute
 from depthlift.pipeline.one_frame import self_aligns
 from depthlift.pipeline.result import Result
 from depthlift.pipeline.survey import survey
@@ -31,7 +31,7 @@ class Progress:
     """One frame on its way from reading to writing. It ends with a record or with an error."""
 
     name: str
-    fingerprint: str = ""
+    origin: Origin | None = None
     frame: Frame | None = None
     result: Result | None = None
     record: Record | None = None
@@ -52,17 +52,13 @@ class Job:
             found = survey(capture.sample(SURVEYED_FRAMES), refuses=options.frame == "photo")
             self.alignment = found and found.alignment
 
-    def run(self, cluster: str | None = None) -> Iterator[Progress]:
+    def run(self, workers: Workers) -> Generator[Progress, None, None]:
         """Yields each frame as it ends, in order."""
-        with (
-            open_workers(cluster) as (workers, in_flight),
-            ThreadPoolExecutor(1) as reading,
-            ThreadPoolExecutor(1) as writing,
-        ):
+        with ThreadPoolExecutor(1) as reading, ThreadPoolExecutor(1) as writing:
             items: Iterator[Progress] = map(Progress, self._capture.photo_names)
             stages = (
                 (self._read, reading, 2),
-                (self._compute, workers, in_flight),
+                (partial(workers.run, self._compute), workers.threads, workers.in_flight),
                 (self._write, writing, 2),
             )
             for stage, executor, count in stages:
@@ -78,17 +74,17 @@ class Job:
         fingerprint = self._fingerprint(frame)
         if record := self._folder.finished(item.name, fingerprint):
             return Progress(item.name, record=record, skipped=True)
-        return Progress(item.name, fingerprint, frame)
+        return Progress(item.name, Origin(fingerprint, checksum(frame.guide), frame.time), frame)
 
     def _write(self, item: Progress) -> Progress:
-        assert item.result
-        record = self._folder.write(item.name, item.fingerprint, item.result)
+        assert item.origin and item.result
+        record = self._folder.write(item.name, item.origin, item.result)
         return Progress(item.name, record=record)
 
     def _fingerprint(self, frame: Frame) -> str:
         arrays = frame.photo, frame.depth, frame.valid, frame.pose
-        sums = [zlib.crc32(array.tobytes()) for array in arrays if array is not None]
-        facts = self._settings, frame.unit, frame.calibration, sums
+        sums = [checksum(array) for array in arrays if array is not None]
+        facts = self._settings, frame.unit, frame.calibration, frame.time, sums
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 

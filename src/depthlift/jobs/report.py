@@ -4,9 +4,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from depthlift.align.alignment import Alignment
+from depthlift.core.errors import in_command_terms
 from depthlift.core.units import depth_span, unit_name
-from depthlift.jobs.folder import Record
 from depthlift.jobs.job import Progress
+from depthlift.jobs.records import Record
 
 
 @dataclass
@@ -15,6 +16,7 @@ class CaptureReport:
 
     Attributes:
         alignment: pooled over the capture, if it was looked for and could be told.
+        notes: what the capture lacks, and what was not used, kept or removed.
         records: the finished frames, by name.
         skipped: how many of those an earlier run had finished.
         errors: why each of the other frames failed, by name.
@@ -24,6 +26,7 @@ class CaptureReport:
     app: str
     output: Path
     alignment: Alignment | None
+    notes: list[str] = field(default_factory=list)
     records: dict[str, Record] = field(default_factory=dict)
     skipped: int = 0
     errors: dict[str, str] = field(default_factory=dict)
@@ -48,18 +51,19 @@ class CaptureReport:
             lines.append(f"{self.output}: {self.points:,} points, in metres")
         elif self.records:
             lines.append(f"{self.output}: {self._summary()}")
-        return "\n".join(lines)
+        return "\n".join([*lines, *(f"note: {in_command_terms(note)}" for note in self.notes)])
 
     def _summary(self) -> str:
         records = list(self.records.values())
         low, high = min(r.span[0] for r in records), max(r.span[1] for r in records)
         metres, unguided = records[0].metres, sum(not record.guided for record in records)
+        in_metres = self.output.suffix.lower() == ".mcap" and records[0].saved_as != "png"
         assumed = metres and records[0].assumed
         facts = (
             f"{len(records) - self.skipped} written",
             self.skipped and f"{self.skipped} already done",
             depth_span(low, high, metres),
-            metres and f"written in {unit_name(metres)}",
+            metres and f"written in {unit_name(1 if in_metres else metres)}",
             assumed and "assuming that 16-bit input is in mm and floats in m",
             unguided and f"{unguided} without their photo, which was blank or did not match",
         )

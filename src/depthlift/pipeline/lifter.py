@@ -10,7 +10,8 @@ from depthlift.core.errors import InputError
 from depthlift.core.frame import Frame
 from depthlift.core.options import Keywords, KeywordsBesideUnit, Kind, Options
 from depthlift.io.calibrations.files import CalibrationSource
-from depthlift.io.frames import Shot, Source, read_shot, recalibrated
+from depthlift.io.frames import read_shot, recalibrated
+from depthlift.io.shots import Source, given_shot
 from depthlift.pipeline.one_frame import lift_frame
 from depthlift.pipeline.result import Result
 from depthlift.pipeline.steadier import Steadier
@@ -47,10 +48,8 @@ class Stream:
                     "read_frame or open_capture"
                 )
             frame = recalibrated(photo, self._calibration)
-        elif depth is None:
-            raise InputError("give the depth with the photo, or a Frame")
         else:
-            shot = Shot(photo, depth, valid, confidence, self._calibration)
+            shot = given_shot(photo, depth, valid, confidence, self._calibration)
             frame, paths = read_shot(shot, chosen), shot.paths
         if self._steadier:
             frame = self._steadier(frame)
@@ -80,8 +79,8 @@ class Lifter:
         """Upsamples `depth` to the photo's size. Images are paths or arrays.
 
         Args:
-            photo: RGB or grey; or a `Frame`, which has its own depth.
-            depth: NaN, infinity and what a masked array masks are holes.
+            photo: RGB or grey; or a portrait photo or a `Frame`, which has its own depth.
+            depth: a map or a point cloud. NaN, infinity and what a masked array masks are holes.
             valid: where depth was measured. Without it, a depth of 0 or less is a hole.
             confidence: the sensor's own map; pixels at 0 become holes.
             depth_unit: "m", "cm", "mm", or the metres per unit.

@@ -6,6 +6,7 @@ import numpy as np
 
 from depthlift.core.architectures import Architecture
 from depthlift.core.errors import ModelError
+from depthlift.core.holes import thinned
 from depthlift.core.options import MAX_RATIO, Kind
 from depthlift.core.ranges import as_distances
 from depthlift.core.resample import Size, resize_smoothly, scaled, size_of
@@ -21,6 +22,9 @@ MIN_SIDE = 8
 
 def estimate(model: Model, inputs: Inputs, kind: Kind) -> Estimate:
     """Depth and confidence at the photo's size."""
+    if inputs.ratio < 1:
+        depth, valid = thinned(inputs.depth, inputs.valid, size_of(inputs.photo))
+        inputs = inputs._replace(depth=depth, valid=valid)
     size, ratio = size_of(inputs.photo), inputs.ratio
     engine = model.engine(ratio)
     header = engine.header

@@ -98,6 +98,8 @@ class Result:
             written = "m" if output.suffix.lower() in (".ply", ".html") else written
             read = "input" if self.unit.stated else "input assumed"
             span += f" ({read} in {unit_name(metres)}, written in {written})"
+        if self.unit.encoding != "plain":
+            span += f", decoded as {self.unit.encoding}"
         holes = f"{self.filled.mean():.1%} filled, {1 - self.valid.mean():.1%} left as holes"
         aligned = "" if self.alignment.status == "off" else f"\nalignment: {self.alignment}"
         return f"{output}: {width}x{height}, {span}, {holes}{aligned}"

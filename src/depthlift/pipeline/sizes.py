@@ -21,11 +21,6 @@ def output_size(frame: Frame, options: Options, grid: Size) -> Size:
         check_size(*size, "the size asked for")
         if not same_shape(size, natural):
             raise InputError(f"a size of {_text(size)} would stretch a result of {_text(natural)}")
-    if max(size) < max(grid):
-        raise InputError(
-            f"an output of {_text(size)} would be smaller than the depth of {_text(grid)}: "
-            "ask for another `size`"
-        )
     return size
 
 

@@ -9,14 +9,17 @@ from depthlift.core.frame import Frame
 from depthlift.core.tolerances import SAME_SURFACE
 
 MEMORY = 0.6
-# A window of readings has moved if their mean changes by more than this share of the depth.
-MOVED_WINDOW, WINDOW = 0.002, (9, 9)
+# Readings have moved if their mean over a window changes by more than this share of the depth
+# and, in the smaller windows, by more than this many times what noise changes it by.
+MOVED, NOISE_MARGIN = 0.002, 4
+SMALL_WINDOWS, WINDOW = ((1, 1), (3, 3)), (9, 9)
 STILL_SHARE = 0.6
 NOISE_LEVELS = 10
 
 
 class Steadier:
-    """No surface lags by more than `MEMORY * MOVED_WINDOW`, and a moving view is left as it is."""
+    """Nothing lags by more than `MEMORY * MOVED`, unless it is so small that the noise hides its
+    motion. A moving view is left as it is."""
 
     def __init__(self) -> None:
         self._depth = self._photo = np.empty(0)
@@ -40,7 +43,13 @@ def _averaged_depth(last: np.ndarray, depth: np.ndarray) -> np.ndarray | None:
     change, scale = last - depth, np.abs(depth)
     still = np.abs(change) < SAME_SURFACE * scale
     change *= still
-    still &= np.abs(cv2.blur(change, WINDOW)) < MOVED_WINDOW * scale
+    shares = np.divide(change, scale, out=np.zeros_like(change), where=still)
+    for window in SMALL_WINDOWS:
+        means = np.abs(cv2.blur(shares, window))
+        sampled = means[::4, ::4][still[::4, ::4]]
+        noise = np.median(sampled) if len(sampled) else 0
+        still &= means < max(MOVED, NOISE_MARGIN * noise)
+    still &= np.abs(cv2.blur(shares, WINDOW)) < MOVED
     if np.count_nonzero(still) <= STILL_SHARE * np.count_nonzero(scale > 0):
         return None
     return depth + MEMORY * change * still

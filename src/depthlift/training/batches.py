@@ -65,7 +65,9 @@ def _any_pattern_batch(rng: Randomness, crops: Sequence[Image], data: Data) -> B
     photo, depth, trust, truth, known, exact = map(torch.cat, zip(*examples, strict=True))
     photo, trust = _doubted(rng, photo, trust, data)
     depth, valid, truth = _input_and_target(rng.chance(data.inverted), side, truth, depth)
-    return Batch(photo, depth, valid, trust, truth, known.float(), exact)
+    # A compiled step is tied to its inputs' layout in memory.
+    planes = photo, depth, valid, trust, truth, known.float(), exact
+    return Batch(*(plane.contiguous() for plane in planes))
 
 
 def _coarse_batch(rng: Randomness, crops: Sequence[Image], data: Data) -> Batch:

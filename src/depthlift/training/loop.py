@@ -60,6 +60,9 @@ class Run:
             self._keep_own_network()
         self._network.to(worker.device).train()
         keep_symmetric(self._network)
+        self._loss = torch.compile(training_loss) if recipe.compile else training_loss
+        if recipe.compile:
+            self._network.compile()
         self._optimisers = Optimisers(self._network, recipe.optimiser)
         if self._state.steps:
             restore(folder / CHECKPOINT, self._network, self._optimisers)
@@ -100,13 +103,16 @@ class Run:
             )
 
     def _batches(self, first_step: int) -> Iterator[Batch]:
-        """Drawn on a thread of their own, while the network learns from earlier ones."""
+        """For a GPU they are drawn on a thread of their own, while it learns from earlier ones.
+        On a CPU two threads would only hinder each other."""
         recipe, worker = self._recipe, self._worker
 
         def draw(step: int) -> Batch:
             rng = Randomness((recipe.seed, worker.rank, step), recipe.data.batch, worker.device)
             return draw_batch(rng, self._sources, recipe.data, step)
 
+        if worker.device.type == "cpu":
+            yield from map(draw, count(first_step))
         with ThreadPoolExecutor(1) as drawing:
             yield from ahead(draw, count(first_step), drawing, BATCHES_AHEAD)
 
@@ -114,7 +120,7 @@ class Run:
         recipe, device = self._recipe, self._worker.device
         with torch.autocast(device.type, torch.bfloat16, enabled=_mixed_precision(recipe, device)):
             prediction = network(*batch.inputs)
-        loss = training_loss(prediction, batch, recipe.loss)
+        loss = self._loss(prediction, batch, recipe.loss)
         loss.backward()
         self._optimisers.step(spent)
         return loss.detach()

@@ -119,7 +119,8 @@ class Budget(Settings, frozen=True):
 
 class Recipe(Settings, frozen=True, kw_only=True):
     """`network` describes a new network, and `start_from` names weights to fine-tune. With both,
-    the new network takes the layers that it shares with those weights."""
+    the new network takes the layers that it shares with those weights. `compile` spends minutes
+    and needs a C++ compiler, to make every step faster."""
 
     format: Literal[1] = 1
     seed: Count = 0
@@ -127,6 +128,7 @@ class Recipe(Settings, frozen=True, kw_only=True):
     start_from: str | None = None
     imagenet_encoder: str | None = None
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    compile: bool = False
     data: Data
     loss: Loss = Loss()
     optimiser: Optimiser = Optimiser()

@@ -142,8 +142,12 @@ class WorldSource:
 class FolderSource:
     """A data set, read into memory once."""
 
-    def __init__(self, settings: Folder, crop: int, root: Path, studio: Studio) -> None:
-        dataset = open_dataset(root / settings.path, True, settings.gap).sample(settings.limit)
+    def __init__(
+        self, settings: Folder, crop: int, root: Path, validates: bool, studio: Studio
+    ) -> None:
+        dataset = open_dataset(root / settings.path, not validates, settings.gap).sample(
+            settings.limit
+        )
         self.name, self.share = dataset.name, settings.share
         self._images: list[Image] = []
         for name, read in dataset.pairs.items():
@@ -170,11 +174,14 @@ Source = SceneSource | WorldSource | FolderSource
 def open_sources(
     data: Data, folders: Sequence[Folder], root: Path, seed: object, studio: Studio
 ) -> list[Source]:
-    sources: list[Source] = [FolderSource(folder, data.crop, root, studio) for folder in folders]
+    validates = seed == VALIDATION_SEED
+    sources: list[Source] = [
+        FolderSource(folder, data.crop, root, validates, studio) for folder in folders
+    ]
     if data.scenes:
         sources.append(SceneSource(data.scenes, data, root, seed, studio))
     if data.worlds:
-        sources.append(WorldSource(data.worlds, root, seed == VALIDATION_SEED, studio))
+        sources.append(WorldSource(data.worlds, root, validates, studio))
     return sources
 
 

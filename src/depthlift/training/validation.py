@@ -36,6 +36,7 @@ class Validation:
 
 
 @torch.no_grad()
+@torch.compiler.set_stance("force_eager")
 def _against_bicubic(network: nn.Module, batches: list[Batch]) -> float:
     ours = baseline = 0.0
     for batch in batches:

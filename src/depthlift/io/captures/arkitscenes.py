@@ -1,40 +1,73 @@
-"""ARKitScenes: wide/, lowres_depth/, confidence/ and, in the raw set, intrinsics and poses."""
+"""ARKitScenes: a folder for each stream, whose files are named by their time. Any may be absent."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
+import numpy as np
+
 from depthlift.core.camera import Calibration
-from depthlift.io.captures.contents import MILLIMETRE, Contents, existing, pinhole, shots_of
-from depthlift.io.frames import Shot
-from depthlift.io.poses import from_world_to_camera, nearest_in_time
+from depthlift.io.contents import MILLIMETRE, Contents, existing, pinhole, shots_of
+from depthlift.io.poses import SAME_MOMENT, from_world_to_camera, interpolated, nearest_in_time
+from depthlift.io.shots import Shot
 from depthlift.io.tables import read_numbers
 
-SAME_MOMENT = 0.005
+# All show one camera's view, the largest first.
+PHOTO_STREAMS = ("wide", "vga_wide", "lowres_wide")
 
 
 def open_arkitscenes(root: Path) -> Contents | None:
-    if not ((root / "wide").is_dir() and (root / "lowres_depth").is_dir()):
+    stream = next((name for name in PHOTO_STREAMS if any(root.glob(f"{name}/*.png"))), None)
+    depths = set(_visible(root.glob("lowres_depth/*.png")))
+    if not (stream and depths):
         return None
+    photos = _visible(root.glob(f"{stream}/*.png"))
+    lenses = (_visible(root.glob(f"{n}_intrinsics/*.pincam")) for n in (stream, *PHOTO_STREAMS))
+    depth_at, lens_at = _by_time(depths), _by_time(next(filter(None, lenses), []), np.inf)
+    paired = {photo: depth for photo in photos if (depth := depth_at(_time(photo)))}
+    alone = depths - set(paired.values())
     path = existing(root / "lowres_wide.traj")
-    trajectory = None if path is None else read_numbers(path)
+    track = read_numbers(path) if path else np.empty((0, 7))
 
-    def shot(photo: Path) -> Shot:
-        cameras, pose, time = Calibration(), None, float(photo.stem.split("_")[-1])
-        if pincam := existing(root / "wide_intrinsics" / f"{photo.stem}.pincam"):
+    def pose_at(row: int) -> np.ndarray | None:
+        return from_world_to_camera(track[row, 1:4], track[row, 4:])
+
+    def shot(frame: Path) -> Shot:
+        cameras, time = Calibration(), _time(frame)
+        if pincam := lens_at(time):
             width, height, *lens = read_numbers(pincam)[0]
             cameras = Calibration(photo=pinhole((width, height), *lens))
-        if trajectory is not None:
-            row = nearest_in_time(trajectory[:, 0], time, SAME_MOMENT)
-            if row is not None:
-                pose = from_world_to_camera(trajectory[row, 1:4], trajectory[row, 4:])
-        depth, confidence = root / "lowres_depth" / photo.name, root / "confidence" / photo.name
+        photo, depth = (photos[0], frame) if frame in alone else (frame, paired[frame])
         return Shot(
             photo,
             depth,
-            confidence=existing(confidence),
+            confidence=existing(root / "confidence" / depth.name),
             cameras=cameras,
-            pose=pose,
+            pose=interpolated(track[:, 0], pose_at, time) if path else None,
             time=time,
             depth_unit=MILLIMETRE,
         )
 
-    return Contents("ARKitScenes", shots_of(root.glob("wide/*.png"), shot))
+    lacking = len(photos) - len(paired)
+    notes = [f"{lacking} of {len(photos)} photos have no depth map"] if lacking else []
+    shots = shots_of([*paired, *alone], shot)
+    return Contents("ARKitScenes", shots, {depth.stem for depth in alone}, notes)
+
+
+def _visible(paths: Iterable[Path]) -> list[Path]:
+    return sorted(path for path in paths if not path.name.startswith("."))
+
+
+def _time(path: Path) -> float:
+    return float(path.stem.split("_")[-1])
+
+
+def _by_time(paths: Iterable[Path], reach: float = SAME_MOMENT) -> Callable[[float], Path | None]:
+    """Finds the nearest in time."""
+    files = sorted(paths)
+    times = np.array([_time(path) for path in files])
+
+    def nearest(time: float) -> Path | None:
+        index = nearest_in_time(times, time, reach) if files else None
+        return None if index is None else files[index]
+
+    return nearest

@@ -1,8 +1,9 @@
 """A capture, opened with the user's options: its frames, read one at a time."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Self, Unpack
@@ -14,7 +15,12 @@ from depthlift.core.frame import Frame
 from depthlift.core.options import ReadKeywords, ReadOptions
 from depthlift.io.calibrations.files import CalibrationSource
 from depthlift.io.captures.layouts import open_contents
+from depthlift.io.captures.unused import unused_files
+from depthlift.io.contents import Headers
 from depthlift.io.frames import read_shot
+from depthlift.io.scratch import Scratch
+
+NOTED_FRAMES = 3
 
 
 class Capture:
@@ -34,17 +40,35 @@ class Capture:
         options: ReadOptions,
     ) -> None:
         self._options, self._calibration = options, calibration
-        self._cleanup = ExitStack()
-        contents = open_contents(source, depths, self._cleanup)
-        self._shots, self._depth_only = contents.shots, contents.depth_only
-        self.app, self.names = contents.app, list(contents.shots)
-        self.photo_names = [name for name in self.names if name not in contents.depth_only]
+        self._scratch = Scratch()
+        try:
+            with self._in_users_terms():
+                self._contents = open_contents(source, depths, options, self._scratch)
+        except BaseException:
+            self.close()
+            raise
+        self.app, self.names = self._contents.app, list(self._contents.shots)
+        self.photo_names = [name for name in self.names if name not in self._contents.depth_only]
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What is missing from it, and which of its camera and pose files were not understood."""
+        folder = self._contents.folder
+        unused = unused_files(folder, list(self.sample(NOTED_FRAMES))) if folder else []
+        return [*self._contents.notes, *unused]
 
     def frame(self, name: str) -> Frame:
-        with reading(name, "frame"):
-            shot = self._shots[name]()
-        shot = replace(shot, calibration=self._calibration, depth_only=name in self._depth_only)
-        return replace(read_shot(shot, self._options), name=name)
+        with self._in_users_terms():
+            with reading(name, "frame"):
+                shot = self._contents.shots[name]()
+            if self._calibration is not None:
+                shot = replace(shot, calibration=self._calibration)
+            shot = replace(shot, depth_only=name in self._contents.depth_only)
+            return replace(read_shot(shot, self._options), name=name)
+
+    def headers(self, name: str) -> Headers | None:
+        """A recorded frame's exact stamps."""
+        return self._contents.headers.get(name)
 
     def sample(self, count: int) -> Iterator[Frame]:
         """Up to `count` frames with a photo, from all over. It fails only if none can be read."""
@@ -59,7 +83,14 @@ class Capture:
             raise errors[0]
 
     def close(self) -> None:
-        self._cleanup.close()
+        self._scratch.close()
+
+    @contextmanager
+    def _in_users_terms(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise InputError(self._scratch.in_users_terms(str(error))) from error.__cause__
 
     def __iter__(self) -> Iterator[Frame]:
         return map(self.frame, self.names)
@@ -84,7 +115,7 @@ def open_capture(
     """Opens a capture. No frame is read until it is asked for.
 
     Args:
-        path: an app's export, as a folder or a ZIP; or a folder or pattern of photos.
+        path: an app's export, as a folder or a ZIP; a recording; or a folder or pattern of photos.
         depths: the folder or pattern of depth maps that go with such photos.
         calibration: takes the place of the capture's own cameras.
         **options: how the input is to be understood; see `ReadOptions`.

@@ -1,44 +1,68 @@
-"""Record3D's .r3d: metadata, and rgbd/N.jpg with N.depth and N.conf packed by LZFSE."""
+"""Record3D's .r3d, with metadata and rgbd/N.jpg, .depth and .conf; and its EXR export."""
 
-import json
+import math
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from depthlift.core.camera import Calibration, Camera
 from depthlift.core.errors import needs_extra
-from depthlift.io.captures.contents import Contents, pinhole, shots_of
-from depthlift.io.frames import Shot
+from depthlift.core.resample import Size
+from depthlift.io.contents import Contents, existing, pinhole, shots_of
 from depthlift.io.poses import from_quaternion
+from depthlift.io.shots import Shot
+from depthlift.io.tables import read_json
 
 
 def open_record3d(root: Path) -> Contents | None:
-    if not ((root / "metadata").is_file() and (root / "rgbd").is_dir()):
+    packed = (root / "metadata").is_file() and (root / "rgbd").is_dir()
+    if not (packed or ((root / "metadata.json").is_file() and any(root.glob("depth/*.exr")))):
         return None
-    with needs_extra("formats", "reading Record3D's depth"):
-        import lzfse
-    facts = json.loads((root / "metadata").read_bytes())
-    size = facts["w"], facts["h"]
-
-    def unpack(path: Path, dtype: str) -> np.ndarray:
-        values = np.frombuffer(lzfse.decompress(path.read_bytes()), dtype)
-        return values.reshape(facts["dh"], facts["dw"])
+    facts = read_json(root / ("metadata" if packed else "metadata.json"))
+    if not packed and not facts.keys() >= {"K", "w", "h"}:
+        return None
+    size, poses, times = (facts["w"], facts["h"]), facts.get("poses"), facts.get("frameTimestamps")
+    # The front camera is not tracked, and repeats one pose throughout.
+    untracked = bool(poses) and len(poses) > 1 and all(pose == poses[0] for pose in poses)
 
     def shot(photo: Path) -> Shot:
-        number, confidence = int(photo.stem), photo.with_suffix(".conf")
-        if lenses := facts.get("perFrameIntrinsicCoeffs"):
-            camera = pinhole(size, *lenses[number])
-        else:
-            camera = Camera.from_matrix(size, np.reshape(facts["K"], (3, 3)).T)
-        poses, times = facts.get("poses"), facts.get("frameTimestamps")
+        number = int(photo.stem)
+        depth: Path | np.ndarray = root / "depth" / f"{photo.stem}.exr"
+        confidence: Path | np.ndarray | None = existing(root / "confidence" / f"{photo.stem}.png")
+        if packed:
+            depth = _unpack(photo.with_suffix(".depth"), "<f4", facts)
+            confidence = (
+                _unpack(path, "u1", facts)
+                if (path := existing(photo.with_suffix(".conf")))
+                else None
+            )
+        pose = poses[number] if poses and not untracked else None
         return Shot(
             photo,
-            unpack(photo.with_suffix(".depth"), "<f4"),
-            confidence=unpack(confidence, "u1") if confidence.exists() else None,
-            cameras=Calibration(photo=camera),
-            pose=from_quaternion(poses[number][4:], poses[number][:4], True) if poses else None,
+            depth,
+            confidence=confidence,
+            cameras=Calibration(photo=_camera(facts, size, number)),
+            pose=from_quaternion(pose[4:], pose[:4], arkit=True) if pose else None,
             time=float(times[number]) if times else None,
             depth_unit=1.0,
         )
 
-    return Contents("Record3D", shots_of(root.glob("rgbd/*.jpg"), shot))
+    photos = root.glob("rgbd/*.jpg" if packed else "rgb/*.jpg")
+    notes = ["its poses are all alike, so the camera was not tracked"] if untracked else []
+    return Contents("Record3D", shots_of(photos, shot), notes=notes)
+
+
+def _camera(facts: dict[str, Any], size: Size, number: int) -> Camera:
+    if lenses := facts.get("perFrameIntrinsicCoeffs"):
+        return pinhole(size, *lenses[number])
+    return Camera.from_matrix(size, np.reshape(facts["K"], (3, 3)).T)
+
+
+def _unpack(path: Path, number_type: str, facts: dict[str, Any]) -> np.ndarray:
+    """Older files do not state the depth's size, but it has the photo's shape."""
+    with needs_extra("formats", "reading Record3D's depth"):
+        import lzfse
+    values = np.frombuffer(lzfse.decompress(path.read_bytes()), number_type)
+    height = facts.get("dh") or round(math.sqrt(len(values) * facts["h"] / facts["w"]))
+    return values.reshape(height, facts.get("dw") or -1)

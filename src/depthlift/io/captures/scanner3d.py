@@ -1,13 +1,13 @@
 """3d Scanner App: frame_N.jpg and .json, depth_N.png, conf_N.png. Not every frame has a photo."""
 
-import json
 from pathlib import Path
 
 from depthlift.core.camera import Calibration, Camera
-from depthlift.io.captures.contents import MILLIMETRE, Contents, existing, shots_of
-from depthlift.io.frames import Shot
+from depthlift.io.contents import MILLIMETRE, Contents, existing, shots_of
 from depthlift.io.images import image_size
 from depthlift.io.poses import from_rows
+from depthlift.io.shots import Shot
+from depthlift.io.tables import read_json
 
 
 def open_scanner3d(root: Path) -> Contents | None:
@@ -18,7 +18,7 @@ def open_scanner3d(root: Path) -> Contents | None:
     frames = {path.stem: path for path in placed} | photos
 
     def shot(frame: Path) -> Shot:
-        facts = json.loads(frame.with_suffix(".json").read_bytes())
+        facts = read_json(frame.with_suffix(".json"))
         photo = photos.get(frame.stem) or min(photos.values())
         return Shot(
             photo,

@@ -1,18 +1,18 @@
-"""Stray Scanner: rgb.mp4, depth/N.png, confidence/N.png, odometry.csv, camera_matrix.csv."""
+"""Stray Scanner: rgb.mp4, depth/N.png or .npy, confidence/, odometry.csv, camera_matrix.csv."""
 
 from pathlib import Path
 
 from depthlift.core.camera import Calibration, Camera
 from depthlift.core.resample import size_of
-from depthlift.io.captures.contents import (
+from depthlift.io.contents import (
     MILLIMETRE,
     Contents,
     existing,
     pinhole,
     shots_of,
 )
-from depthlift.io.frames import Shot
 from depthlift.io.poses import from_quaternion
+from depthlift.io.shots import Shot
 from depthlift.io.tables import read_numbers, read_rows
 from depthlift.io.video import Video
 
@@ -37,11 +37,12 @@ def open_stray(root: Path) -> Contents | None:
         return Shot(
             photo,
             depth,
-            confidence=existing(root / "confidence" / depth.name),
+            confidence=existing(root / "confidence" / f"{depth.stem}.png"),
             cameras=Calibration(photo=camera),
             pose=from_quaternion([row[axis] for axis in "xyz"], [row[f"q{a}"] for a in "xyzw"]),
             time=float(row["timestamp"]) if "timestamp" in row else None,
             depth_unit=MILLIMETRE,
         )
 
-    return Contents("Stray Scanner", shots_of(root.glob("depth/*.png"), shot))
+    depths = list(root.glob("depth/*.png")) or root.glob("depth/*.npy")
+    return Contents("Stray Scanner", shots_of(depths, shot))

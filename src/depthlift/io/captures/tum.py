@@ -6,14 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from depthlift.core.camera import Calibration, Camera
-from depthlift.io.captures.contents import Contents, existing, shots_of
-from depthlift.io.frames import Shot
+from depthlift.io.contents import Contents, existing, shots_of
 from depthlift.io.images import is_colour
-from depthlift.io.poses import from_quaternion, nearest_in_time
+from depthlift.io.poses import SAME_MOMENT, from_quaternion, nearest_in_time
+from depthlift.io.shots import Shot
 from depthlift.io.tables import read_numbers
 
 UNIT = 1 / 5000
-SAME_MOMENT = 0.02
 # The set's default for depth that is registered to the photo.
 CAMERA = Camera(640, 480, 525, 525, 319.5, 239.5)
 

@@ -38,6 +38,16 @@ class Readings(NamedTuple):
         )
 
 
+class Placed(NamedTuple):
+    """The inputs at the working size. Log depth and its mask (2 channels) are there twice,
+    `blended` and as the nearest `samples`. `trust` is per cell of 2x2."""
+
+    photo: Tensor
+    blended: Tensor
+    samples: Tensor
+    trust: Tensor
+
+
 class Evidence(NamedTuple):
     """`pixels` are features at the working size; all else is per cell of 2x2 of those. `gain`
     scales a difference of colour to the local contrast, and is 0 for a photo with no trust."""
@@ -48,15 +58,20 @@ class Evidence(NamedTuple):
     gain: Tensor
 
 
-def gather_evidence(
+def place_inputs(
     photo: Tensor, log_depth: Tensor, valid: Tensor, trust: Tensor, multiple: int
-) -> Evidence:
+) -> Placed:
     """`photo` has the working size. The result is padded until that divides by `multiple`."""
     size = photo.shape[-2:]
     given = torch.cat([log_depth * valid, valid], 1)
     planes = photo, resize(given, size), resize_nearest(given, size)
     photo, blended, samples = (pad_to_multiple(plane, multiple) for plane in planes)
     trust = pad_to_multiple(resize_nearest(trust, [side // 2 for side in size]), multiple // 2)
+    return Placed(photo, blended, samples, trust)
+
+
+def gather_evidence(placed: Placed) -> Evidence:
+    photo, blended, samples, trust = placed
     colour = (F.avg_pool2d(photo, 2) - 0.5) * trust
     mean, way, read_colour, remoteness = _closest_readings(blended, colour)
     sample, sampled = samples.split(1, 1)

@@ -2,13 +2,21 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
 from depthlift.core.architectures import HINT_CHANNELS, ChooserSettings
 from depthlift.nets.chooser.choice import Choice
-from depthlift.nets.chooser.evidence import CELL_FEATURES, PIXEL_FEATURES, Evidence, gather_evidence
+from depthlift.nets.chooser.evidence import (
+    CELL_FEATURES,
+    PIXEL_FEATURES,
+    Evidence,
+    Placed,
+    gather_evidence,
+    place_inputs,
+)
 from depthlift.nets.chooser.finish import Finish, Rule, apply_rule
 from depthlift.nets.chooser.neighbours import ring
 from depthlift.nets.directions import convolution, grouped, plain
@@ -50,17 +58,33 @@ class Chooser(nn.Module):
         working = [2 * side for side in cells]
         offset, unit = _offset_and_unit(depth, valid)
         log_depth = torch.where(valid > 0, (depth + offset) / unit, 1).log()
-        evidence = gather_evidence(shrink_smoothly(photo, working), log_depth, valid, trust, STRIDE)
+        placed = place_inputs(shrink_smoothly(photo, working), log_depth, valid, trust, STRIDE)
         if hints is not None:
             hints = hints * (trust.amax((2, 3), keepdim=True) > 0)
         reading, read = resize_nearest(log_depth, size), resize_nearest(valid, size)
-        rule, drafts = self.trunk(evidence, hints, cells)
-        steepness = 1 if self.training else self.settings.steepness
-        sharp, logit = apply_rule(rule, cells, photo, reading, read, steepness)
-        drafts = tuple(draft.exp() * unit - offset for draft in drafts) if self.training else ()
+        sharp, logit, logs = self._sharpen(placed, hints, cells, photo, reading, read)
+        drafts = tuple(draft.exp() * unit - offset for draft in logs) if self.training else ()
         if not self.training:
             sharp = sharp.clamp(_least(log_depth, valid), -_least(-log_depth, valid))
         return Prediction(sharp.exp() * unit - offset, logit, drafts)
+
+    def compile(self, **options: Any) -> None:
+        """Only the part whose shapes are the same at every ratio, so that once is enough."""
+        vars(self)["_sharpen"] = torch.compile(self._sharpen, **options)
+
+    def _sharpen(
+        self,
+        placed: Placed,
+        hints: Tensor | None,
+        cells: Sequence[int],
+        photo: Tensor,
+        reading: Tensor,
+        read: Tensor,
+    ) -> tuple[Tensor, Tensor, list[Tensor]]:
+        """Log depth, the logit of its confidence, and the drafts."""
+        rule, drafts = self.trunk(gather_evidence(placed), hints, cells)
+        steepness = 1 if self.training else self.settings.steepness
+        return *apply_rule(rule, cells, photo, reading, read, steepness), drafts
 
     def _cells(self, photo: Tensor, depth: Tensor) -> list[int]:
         """Half the working size. Training takes its crops as they are, whatever their ratio."""
