@@ -73,6 +73,8 @@ def extend(x: Tensor, margin: int = 1) -> Tensor:
 def pad_to_multiple(x: Tensor, multiple: int) -> Tensor:
     """Repeats the last row and column until both sides divide by `multiple`."""
     bottom, right = ((side + multiple - 1) // multiple * multiple - side for side in x.shape[-2:])
+    if not (torch.compiler.is_exporting() or bottom or right):
+        return x
     return F.pad(x, [0, right, 0, bottom], mode="replicate")
 
 

@@ -7,6 +7,7 @@ amounts are shares of the depth; both are tensors (N, 1, 1, 1).
 import torch
 from torch import Tensor
 
+from depthlift.nets.operators import local_mean, resize
 from depthlift.synthetic.filters import blur, displace, displace_depth, local_max
 from depthlift.synthetic.randomness import Randomness
 
@@ -30,6 +31,17 @@ def misplace(rng: Randomness, depth: Tensor, drift: Tensor, ragged: Tensor, grai
     side = depth.shape[-1]
     smooth = rng.normal(2) + rng.noise(side, 12 * grain, 2) * rng.uniform(0, 0.8)
     return displace_depth(depth, smooth * drift + rng.noise(side, grain, 2) * ragged)
+
+
+def crumble(rng: Randomness, depth: Tensor) -> Tensor:
+    """Small patches take the depth of a surface nearby."""
+    side, crumbled = depth.shape[-1], depth
+    uneven = 0.7 * rng.noise(side, 40) - rng.uniform(0.7, 1.6)
+    for _ in range(4):
+        other = displace(depth, rng.normal(2) * rng.uniform(2, 8), "nearest")
+        taken = (rng.noise(side, rng.grain(3, 9)) + uneven > 0) & ((other / depth - 1).abs() > STEP)
+        crumbled = torch.where(taken, other, crumbled)
+    return crumbled
 
 
 def wipe_relief(depth: Tensor, sigma: Tensor, amount: Tensor) -> Tensor:
@@ -92,6 +104,24 @@ def wrong_patches(rng: Randomness, depth: Tensor) -> Tensor:
     error = (rng.normal() + 0.5 * rng.noise(side, rng.grain(8, 60))) * rng.log_uniform(0.1, 1.2)
     lost = (inside.abs() < rng.uniform(0, 0.25)) | ((inside > 0) & (fringe > rng.uniform(0, 2)))
     return depth * (error * (inside > 0)).exp() * ~lost
+
+
+def blank_patches(rng: Randomness, depth: Tensor, photo: Tensor) -> Tensor:
+    """Where a photo is blank, a matcher drifts off, mostly far, in streaks along rows and columns."""
+    side = depth.shape[-1]
+    grey = resize(photo.mean(1, keepdim=True), (side // 2,) * 2)
+    blank = -blur((grey - local_mean(grey)).abs() + 1e-3, rng.uniform(1.5, 4)).log()
+    blank = resize(blank - blank.mean((2, 3), keepdim=True), (side, side))
+    short, long = side // 2, max(2, side // 14)
+    across, down = (
+        resize(rng.normal(1, *knots), (side, side)) for knots in ((short, long), (long, short))
+    )
+    streaks = across * rng.uniform(0.4, 1) + down * rng.uniform(0.2, 1)
+    inside = 1.5 * blank + 0.6 * rng.noise(side, 80) + 0.3 * streaks - rng.uniform(0.5, 1.3)
+    error = rng.log_uniform(0.15, 2) * torch.where(rng.chance(0.85), 1, -0.4)
+    error = error * (1 + 0.25 * rng.noise(side, rng.grain(10, 50))) * (3 * inside).clamp(0, 1)
+    lost = (inside > -rng.uniform(0, 0.5)) & (streaks.roll(5, 2) > rng.uniform(-0.4, 0.9))
+    return depth * error.exp() * ~lost
 
 
 def through_glass(rng: Randomness, depth: Tensor, beyond: Tensor) -> tuple[Tensor, Tensor]:

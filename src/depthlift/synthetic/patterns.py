@@ -43,7 +43,14 @@ def holes(rng: Randomness, sight: Sight, side: int) -> Tensor:
 def matched(rng: Randomness, sight: Sight, side: int) -> Tensor:
     depth = torch.where(rng.chance(0.6), sight.beyond, sight.depth)
     depth = resize_nearest(matched_stereo(rng, sight.photo, depth), (side, side))
-    return faults.wrong_patches(rng, depth) if rng.host.random() < 0.2 else depth
+    if rng.host.random() < 0.3:
+        return faults.blank_patches(rng, depth, sight.photo)
+    return faults.wrong_patches(rng, depth) if rng.host.random() < 0.15 else depth
+
+
+def swept(rng: Randomness, sight: Sight, side: int) -> Tensor:
+    """As matching several photos leaves it: mostly exact, with crumbs along its outlines."""
+    return resize_nearest(faults.crumble(rng, sight.depth), (side, side))
 
 
 def mixture(rng: Randomness, sight: Sight, side: int) -> Tensor:
@@ -86,17 +93,24 @@ FULL_SIZE_SHARES: dict[Pattern, float] = {
     mixture: 0.03,
 }
 COARSE_SHARES: dict[Pattern, float] = {
-    clean: 0.34,
-    time_of_flight: 0.35,
-    phone_lidar: 0.22,
+    clean: 0.31,
+    time_of_flight: 0.32,
+    phone_lidar: 0.21,
+    swept: 0.07,
     structured_light: 0.03,
     active_stereo: 0.03,
     holes: 0.02,
     lidar: 0.01,
 }
 COARSE_FROM_RATIO = 1.6
+# Glass is rare, so a crop that is this much glass often goes to a camera that it deceives.
+GLASSY_FROM, GLASSY_SHARE = 0.03, 0.4
 
 
-def draw_pattern(rng: Randomness, ratio: float) -> Pattern:
+def draw_pattern(rng: Randomness, sight: Sight, side: int) -> Pattern:
+    ratio = sight.depth.shape[-1] / side
+    glassy = (sight.beyond > sight.depth).float().mean() > GLASSY_FROM
+    if ratio < COARSE_FROM_RATIO and glassy and rng.host.random() < GLASSY_SHARE:
+        return active_stereo
     shares = COARSE_SHARES if ratio >= COARSE_FROM_RATIO else FULL_SIZE_SHARES
     return rng.host.choices(list(shares), list(shares.values()))[0]

@@ -43,7 +43,7 @@ def draw_example(rng: Randomness, crop: Image, side: int) -> Example:
     power = rng.log_uniform(0.4, 1.5) ** rng.chance(0.5)
     sight = Sight(restyle(rng, sight.photo), sight.depth**power, sight.beyond**power)
 
-    pattern = patterns.draw_pattern(rng, sight.depth.shape[-1] / side)
+    pattern = patterns.draw_pattern(rng, sight, side)
     depth = pattern(rng, sight, side)
     if pattern is not patterns.matched:
         depth = depth * resize_nearest(known, (side, side))

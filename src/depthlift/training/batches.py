@@ -13,7 +13,7 @@ from depthlift.synthetic.misalignment import drift, stray
 from depthlift.synthetic.randomness import Randomness
 from depthlift.synthetic.sensors import TRAINING_SHARES, clean
 from depthlift.training.any_pattern import draw_example
-from depthlift.training.crops import busy_crop, turned
+from depthlift.training.crops import busy_crop, random_crop, turned
 from depthlift.training.recipe import Data
 from depthlift.training.sources import Image, Source
 
@@ -46,15 +46,16 @@ def draw_batch(rng: Randomness, sources: Sequence[Source], data: Data, step: int
     mix = [lead] if lead.real_ratios else [source for source in sources if not source.real_ratios]
     chosen = rng.host.choices(mix, [source.share for source in mix], k=rng.count)
     images = [source.draw(rng, step) for source in chosen]
+    cut = random_crop if data.plain else busy_crop
     if data.input == "any" and not lead.real_ratios:
         # The sensors have no favourite direction but the one that real ones have: no turning.
-        crops = [busy_crop(rng, image, data.crop) for image in images]
+        crops = [cut(rng, image, data.crop) for image in images]
         batch = _any_pattern_batch(rng, crops, data)
     else:
-        crops = [turned(rng, busy_crop(rng, image, data.crop)) for image in images]
+        crops = [turned(rng, cut(rng, image, data.crop)) for image in images]
         batch = _coarse_batch(rng, crops, data)
     if hints := [crop.hints for crop in crops if crop.hints is not None]:
-        kept = rng.uniform(0, 1, HINT_CHANNELS) > HINT_DROPOUT
+        kept = (rng.uniform(0, 1, HINT_CHANNELS) > HINT_DROPOUT) & ~rng.chance(data.unhinted)
         batch = batch._replace(hints=torch.stack(hints).float() * kept / (1 - HINT_DROPOUT))
     return batch
 
@@ -74,7 +75,8 @@ def _coarse_batch(rng: Randomness, crops: Sequence[Image], data: Data) -> Batch:
     planes = ([plane for plane in crop[:4] if plane is not None] for crop in crops)
     photo, truth, known, *coarse = map(torch.stack, zip(*planes, strict=True))
     trust = torch.tensor([crop.trust for crop in crops], device=rng.device).view(-1, 1, 1, 1)
-    photo, trust = _doubted(rng, photo[:, rng.host.sample(range(3), 3)] / 255, trust, data)
+    photo = photo if data.plain else photo[:, rng.host.sample(range(3), 3)]
+    photo, trust = _doubted(rng, photo / 255, trust, data)
     side = round(data.crop / rng.host.choice(data.ratios))
     if not coarse and data.input == "sensor":
         parts = zip(photo.chunk(SENSORS_PER_BATCH), truth.chunk(SENSORS_PER_BATCH), strict=True)

@@ -15,7 +15,7 @@ BUSYNESS_CAP = 0.1
 
 def busy_crop(rng: Randomness, image: Image, size: int) -> Image:
     """The busier of two random crops: flat walls teach little."""
-    first, second = _crop(rng, image, size), _crop(rng, image, size)
+    first, second = random_crop(rng, image, size), random_crop(rng, image, size)
     busier = _busyness(first.truth) > _busyness(second.truth)
     # Choosing on the device spares a GPU a wait for each crop.
     return _each_plane(lambda a, b: torch.where(busier, a, b), first, second)
@@ -38,7 +38,7 @@ def _busyness(truth: Tensor) -> Tensor:
     return down.mean() + across.mean()
 
 
-def _crop(rng: Randomness, image: Image, size: int) -> Image:
+def random_crop(rng: Randomness, image: Image, size: int) -> Image:
     """Cut on the grid of any coarse depth, or else of any hints."""
     grid = next(plane for plane in (image.coarse, image.hints, image.truth) if plane is not None)
     ratio = image.truth.shape[2] / grid.shape[2]

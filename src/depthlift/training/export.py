@@ -36,6 +36,7 @@ def export_onnx(weights: Path, output: Path, half: bool = False) -> None:
     check_output(output, [weights], [".onnx"])
     network, header = load_network(weights)
     model = _trace(_Graph(network), _example(header), ["sharp", "confidence"])
+    _set_constants_apart(model.graph, network)
     if half:
         _store_as_half(model.graph)
     onnx.helper.set_model_props(model, header.as_metadata())
@@ -108,6 +109,22 @@ def _strip_debug_notes(graph: onnx.GraphProto) -> None:
                 _strip_debug_notes(attribute.g)
 
 
+def _set_constants_apart(graph: onnx.GraphProto, network: nn.Module) -> None:
+    """The exporter names a module's constants as it does its weights."""
+    weights = {ONNX_PREFIX + name for name in network.state_dict()}
+    renamed = {}
+    for tensor in graph.initializer:
+        if tensor.name.startswith(ONNX_PREFIX) and tensor.name not in weights:
+            name, tensor.name = tensor.name, tensor.name.removeprefix(ONNX_PREFIX)
+            renamed[name] = tensor.name
+    _rename_inputs(graph, renamed)
+
+
+def _rename_inputs(graph: onnx.GraphProto, names: dict[str, str]) -> None:
+    for node in graph.node:
+        node.input[:] = [names.get(name, name) for name in node.input]
+
+
 def _store_as_half(graph: onnx.GraphProto) -> None:
     widened = {}
     for tensor in graph.initializer:
@@ -115,8 +132,7 @@ def _store_as_half(graph: onnx.GraphProto) -> None:
             values = onnx.numpy_helper.to_array(tensor).astype(np.float16)
             tensor.CopyFrom(onnx.numpy_helper.from_array(values, tensor.name))
             widened[tensor.name] = f"{tensor.name}.float"
-    for node in graph.node:
-        node.input[:] = [widened.get(name, name) for name in node.input]
+    _rename_inputs(graph, widened)
     for name, wide in widened.items():
         graph.node.insert(
             0, onnx.helper.make_node("Cast", [name], [wide], to=onnx.TensorProto.FLOAT)

@@ -1,5 +1,6 @@
 """The one training loop, for every network."""
 
+import math
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -88,7 +89,7 @@ class Run:
             if steps % budget.checkpoint_every == 0 or spent >= 1:
                 if self._worker.leads:
                     state = replace(self._state, steps=steps, seconds=seconds)
-                    scores = self._checkpoint(state, torch.stack(losses).mean().item())
+                    scores = self._checkpoint(state, _mean_loss(losses))
                 losses = []
             yield Report(steps, min(spent, 1), scores)
 
@@ -126,7 +127,8 @@ class Run:
         return loss.detach()
 
     def _checkpoint(self, state: RunState, loss: float) -> dict[str, float]:
-        if not all(parameter.isfinite().all() for parameter in self._network.parameters()):
+        finite = (parameter.isfinite().all() for parameter in self._network.parameters())
+        if not (math.isfinite(loss) and all(finite)):
             raise RecipeError(f"training diverged by step {state.steps}: lower the learning rate")
         scores = {"loss": loss, **self._validation.score(self._network)}
         header = replace(
@@ -146,6 +148,13 @@ class Run:
     def _log(self) -> SummaryWriter:
         """One event file for the run, opened by the worker that writes checkpoints."""
         return SummaryWriter(self._folder / "logs")
+
+
+def _mean_loss(losses: list[torch.Tensor]) -> float:
+    """Of the finite ones; NaN if most are not."""
+    stacked = torch.stack(losses)
+    finite = stacked[stacked.isfinite()]
+    return finite.mean().item() if 2 * len(finite) > len(stacked) else math.nan
 
 
 def _mixed_precision(recipe: Recipe, device: torch.device) -> bool:

@@ -28,7 +28,12 @@ class Optimisers:
 
     def step(self, spent: float) -> None:
         """Applies and clears the gradients, at the rate for this share of the budget."""
-        nn.utils.clip_grad_norm_(self._parameters, self._settings.clip, foreach=True)
+        if self._settings.clip:
+            nn.utils.clip_grad_norm_(self._parameters, self._settings.clip, foreach=True)
+            # One freak batch must not end a long run. Clipping has spread its NaN to all gradients.
+            for parameter in self._parameters:
+                if parameter.grad is not None:
+                    parameter.grad.nan_to_num_(0)
         for matrix, kernel in zip(self._matrices, self._kernels, strict=True):
             matrix.grad = None if kernel.grad is None else _as_matrix(kernel.grad)
         for part in self._parts:
@@ -67,9 +72,9 @@ def rate_factor(spent: float, settings: Optimiser) -> float:
 
 
 def _is_inner_kernel(parameter: Tensor) -> bool:
-    return parameter.ndim == 4 and min(parameter.shape[:2]) >= MUON_MIN_WIDTH
+    return parameter.ndim in (2, 4) and min(parameter.shape[:2]) >= MUON_MIN_WIDTH
 
 
 def _as_matrix(kernel: Tensor) -> Tensor:
     """A view of a channels-last kernel, one row per output channel."""
-    return kernel.permute(0, 2, 3, 1).view(len(kernel), -1)
+    return kernel.movedim(1, -1).view(len(kernel), -1)

@@ -53,13 +53,19 @@ class Folder(Settings, frozen=True):
 
 
 class Data(Settings, frozen=True):
+    """`inverted`, `unguided` and `unhinted` are the shares of crops that hold disparity, have no
+    photo to trust, and have their hints withheld. With `plain`, crops are taken anywhere and keep
+    their colours; otherwise busy ones are preferred, and colour channels are shuffled."""
+
     ratios: Annotated[tuple[Annotated[float, Meta(ge=1, le=32)], ...], Meta(min_length=1)] = (8,)
     input: Literal["any", "sensor", "bicubic"] = "sensor"
     crop: Annotated[int, Meta(ge=32)] = 128
     batch: Positive = 8
     inverted: Share = 0.0
     unguided: Share = 0.0
+    unhinted: Share = 0.0
     drift: Amount = 0.0
+    plain: bool = False
     scenes: SceneSettings | None = None
     worlds: WorldSettings | None = None
     train: tuple[Folder, ...] = ()
@@ -89,13 +95,13 @@ class Loss(Settings, frozen=True):
 
 
 class Optimiser(Settings, frozen=True):
-    """Adam, and Muon for the inner convolutions if `muon_rate` is set."""
+    """Adam, and Muon for the inner convolutions if `muon_rate` is set. A `clip` of 0 is none."""
 
     rate: AboveZero = 1e-3
     muon_rate: Amount = 0.0
     momentum: Annotated[float, Meta(ge=0, lt=1)] = 0.95
     weight_decay: Amount = 0.0
-    clip: AboveZero = 1.0
+    clip: Amount = 1.0
     warmup: Share = 0.01
     decay: Share = 0.7
 

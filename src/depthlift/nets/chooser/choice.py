@@ -14,6 +14,8 @@ READING_OPTIONS = 4
 # The head start of keeping the depth as it is, as a logit.
 INERTIA = 3.0
 LOGIT_LIMIT = 30
+# In log depth. Across a wide hole, a slope could otherwise feed on itself from level to level.
+GREATEST_RISE = 1.0
 # The unit of the free correction: a share of how much the options differ, and a floor.
 NUDGE_SHARE, NUDGE_FLOOR = 0.3, 0.003
 
@@ -59,5 +61,6 @@ class Choice(nn.Module):
     def _moves(self, depth: Tensor, readings: Readings) -> Tensor:
         """From the depth to each option. One is the reading carried here along the slope."""
         rise = (gentle_slope(depth.detach()) * readings.way).sum(1, keepdim=True)
+        rise = rise.clamp(-GREATEST_RISE, GREATEST_RISE)
         read = readings.mean, readings.mean - rise, readings.least, readings.greatest
         return torch.cat([differences(depth, self._offsets), torch.cat(read, 1) - depth], 1)
