@@ -71,14 +71,22 @@ def test_stereo(tmp_path):
 
 
 def test_hypersim_is_split_by_scene_and_turned_from_range_to_depth(tmp_path):
-    x, y = np.meshgrid(np.arange(8) - 3.5, np.arange(6) - 2.5)
-    ranges = 2 * np.sqrt(1 + (x * x + y * y) / (886.81 * 8 / 1024) ** 2)
+    """Its cameras are 90 degrees wide, and shifted up by half their height."""
+    x, y = np.meshgrid((np.arange(8) - 3.5) / 4, 0.75 - (np.arange(6) - 2.5) / 4)
+    ranges = 2 * np.sqrt(1 + x * x + y * y)
     for scene, frame in np.ndindex(20, 2):
         images = tmp_path / f"ai_001_{scene:03}" / "images"
         save(images / "scene_cam_00_final_preview" / f"frame.{frame:04}.tonemap.jpg", photo(frame))
         (geometry := images / "scene_cam_00_geometry_hdf5").mkdir(exist_ok=True)
         with h5py.File(geometry / f"frame.{frame:04}.depth_meters.hdf5", "w") as file:
             file["dataset"] = ranges
+    with pytest.raises(InputError, match="copy metadata_camera_parameters"):
+        open_dataset(tmp_path)
+    head = ",".join(f"M_cam_from_uv_{row}{column}" for row, column in np.ndindex(3, 3))
+    rows = (f"ai_001_{scene:03},1,0,0,0,0.75,0.75,0,0,-1" for scene in range(20))
+    (tmp_path / "metadata_camera_parameters.csv").write_text(
+        "\n".join([f"scene_name,{head}", *rows])
+    )
     train, test = (open_dataset(tmp_path, training, gap=1) for training in (True, False))
     assert len(train.pairs | test.pairs) == len(train.pairs) + len(test.pairs) == 20
     pair = next(iter(test.pairs.values()))()

@@ -3,7 +3,7 @@ import pytest
 import torch
 from msgspec.structs import replace
 
-from depthlift.core.architectures import C2pdSettings, LiftSettings, MomnetSettings
+from depthlift.core.architectures import C2pdSettings, ChooserSettings, LiftSettings, MomnetSettings
 from depthlift.nets.build import build_network
 from depthlift.nets.operators import shrink_bicubic
 from depthlift.runtime.engines import Inputs, OnnxEngine
@@ -17,7 +17,7 @@ from tests.helpers import ROOT
 
 LITE, TINY = C2pdSettings(extractor="lite"), MomnetSettings(width=64, iterations=2, blocks=2)
 MODELS = {
-    "lift": read_recipe(ROOT / "recipes" / "lift.toml").network,
+    "lift": ChooserSettings(),
     "lift-bicubic": read_recipe(ROOT / "recipes" / "lift-bicubic-x8.toml").network,
     "c2pd": C2pdSettings(),
     "c2pd-lite": LITE,
@@ -75,15 +75,15 @@ def test_overfits_one_batch(name):
 @pytest.mark.parametrize("settings", [*MODELS.values(), *ABLATIONS], ids=repr)
 def test_every_parameter_has_a_finite_gradient_on_flat_input(settings):
     network, (inputs, _) = build_network(settings), small_batch()
-    depth, logit = network(*map(torch.ones_like, inputs))
+    depth, logit, _ = network(*map(torch.ones_like, inputs))
     (depth.sum() + (0 if logit is None else logit.sum())).backward()
     assert depth.isfinite().all()
     assert all(parameter.grad.isfinite().all() for parameter in network.parameters())
 
 
-@pytest.mark.parametrize("name", ["lift", "c2pd", "momnet"])
+@pytest.mark.parametrize("name", ["lift-bicubic", "c2pd-lite", "momnet-t"])
 def test_a_fresh_export_matches_pytorch_at_two_sizes(name, tmp_path):
-    """The other models' shipped exports are held to PyTorch with the rest of their cards."""
+    """The full networks differ from these only in layers that any exporter takes, and cost minutes."""
     network = build_network(MODELS[name])
     for parameter in network.parameters():
         if not parameter.any():

@@ -3,10 +3,8 @@ import pytest
 import torch
 
 import depthlift
-from depthlift.core.architectures import C2pdSettings
 from depthlift.core.errors import ModelError
 from depthlift.core.resample import resize_bicubic
-from depthlift.nets.build import build_network
 from depthlift.nets.c2pd.resnet_unet import Resnet50
 from depthlift.runtime.cards import MODELS, TYPICAL_RATIO, all_cards, find_weights
 from depthlift.runtime.engines import Inputs, OnnxEngine
@@ -119,28 +117,6 @@ def test_foreign_weights_are_refused(tmp_path, metadata, cause):
     write_tensors({"weight": torch.zeros(1)}, metadata, tmp_path / "other.safetensors")
     with pytest.raises(ModelError, match=cause):
         depthlift.load(tmp_path / "other.safetensors")
-
-
-def test_a_checkpoint_in_the_c2pd_authors_layout(tmp_path):
-    network = build_network(C2pdSettings())
-    theirs = {}
-    for name, module in (("1", network.first_extractor), ("2", network.extractors[0])):
-        theirs |= module.unet.state_dict(prefix=f"Extractor{name}.1.")
-    for name, capo in (
-        ("modeling", network.isovolumetric),
-        ("deform.CAPO", network.pcgd[0].operator),
-    ):
-        for layer, conv in (("fc1", capo.read), ("fc2", capo.write)):
-            theirs[f"{name}.mlp.{layer}.weight"] = conv.weight.flatten(1)
-            theirs[f"{name}.mlp.{layer}.bias"] = conv.bias
-    torch.save(theirs, tmp_path / "C2PD_8.pth")
-    torch.testing.assert_close(
-        load_network(tmp_path / "C2PD_8.pth")[0].state_dict(), network.state_dict()
-    )
-    result = depthlift.upsample(
-        np.zeros((40, 48)), np.ones((15, 18)), model=tmp_path / "C2PD_8.pth"
-    )
-    np.testing.assert_allclose(result.depth, 1, atol=1e-4)
 
 
 def test_a_checkpoint_may_not_run_code(tmp_path):

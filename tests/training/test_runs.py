@@ -114,7 +114,7 @@ def test_fine_tuning_on_a_users_folder(cli, lift, recipe, scene, tmp_path, real_
         rmse(m(scene.photo, depth, align="off").depth, scene.truth) for m in (lift, tuned)
     )
     assert after != before and after < (before if real_coarse else 1.3 * before)
-    assert tuned.card.training_data == "nyu, generated scenes, mine"
+    assert tuned.card.training_data == "generated scenes, rendered worlds, mine"
 
 
 def test_a_new_network_takes_the_layers_it_shares_with_its_parent(cli, refusal, recipe, tmp_path):

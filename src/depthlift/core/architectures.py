@@ -27,6 +27,8 @@ class _Architecture(Settings, frozen=True, tag_field="kind"):
     works_in_logs: ClassVar[bool] = False
     # Weights run as they are at ratios less than this factor from those they were trained at.
     ratio_slack: ClassVar[float] = 1.0
+    # Whether depth far finer than it was trained on is shrunk first, as for C2PD's table 4.
+    shrinks_fine_depth: ClassVar[bool] = False
     # Of the photo and of the depth map, for a network that cannot be tiled.
     max_pixels: ClassVar[tuple[int, int]] = (4_000_000, 4_000_000)
 
@@ -122,6 +124,7 @@ class C2pdSettings(_Architecture, frozen=True, tag="c2pd"):
     """The defaults are the released network; the other values are the paper's ablations."""
 
     ratio_slack: ClassVar[float] = math.inf
+    shrinks_fine_depth: ClassVar[bool] = True
 
     extractor: Literal["resnet50", "lite"] = "resnet50"
     operator: Literal["capo", "residual"] = "capo"

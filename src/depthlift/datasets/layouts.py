@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from depthlift.core.errors import InputError
-from depthlift.datasets import nyu, releases
+from depthlift.datasets import hypersim, nyu, releases
 from depthlift.datasets.dataset import Dataset
 from depthlift.datasets.folders import open_folders
 
@@ -13,7 +13,7 @@ LAYOUTS = (
     open_folders,
     releases.open_stereo,
     releases.open_rgbdd,
-    releases.open_hypersim,
+    hypersim.open_hypersim,
     releases.open_diml,
     releases.open_dydtof,
 )

@@ -1,17 +1,8 @@
 """Public sets in the folder trees they are released in."""
 
-import zlib
-from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from depthlift.core.correction import from_pixels
-from depthlift.core.resample import pixel_grid, size_of
-from depthlift.datasets.dataset import Dataset, Files, Pair, name_within, readers
-
-HYPERSIM_FIELD_OF_VIEW = np.radians(60)
-HYPERSIM_TEST_EVERY = 10
+from depthlift.datasets.dataset import Dataset, Files, name_within, readers
 
 
 def open_stereo(root: Path, training: bool, gap: int) -> Dataset | None:
@@ -35,23 +26,6 @@ def open_rgbdd(root: Path, training: bool, gap: int) -> Dataset | None:
     return Dataset("rgbdd", readers(files, gap), "cm", 0.1, has_coarse=True) if files else None
 
 
-def open_hypersim(root: Path, training: bool, gap: int) -> Dataset | None:
-    """SCENE/images/CAMERA_{final_preview/FRAME.tonemap.jpg, geometry_hdf5/FRAME.depth_meters.hdf5}.
-
-    One scene in ten, chosen by its name, is kept for testing.
-    """
-    truths = sorted(root.glob("*/images/*_geometry_hdf5/*.depth_meters.hdf5"))
-    files = {}
-    for truth in truths:
-        scene, camera = truth.parents[2].name, truth.parent.name.removesuffix("_geometry_hdf5")
-        frame = truth.name.removesuffix(".depth_meters.hdf5")
-        if training == bool(zlib.crc32(scene.encode()) % HYPERSIM_TEST_EVERY):
-            photo = truth.parents[1] / f"{camera}_final_preview" / f"{frame}.tonemap.jpg"
-            files[f"{scene}-{camera}-{frame}"] = Files(photo, truth)
-    dataset = Dataset("hypersim", readers(files, gap), "cm", 100)
-    return dataset.converted(_range_to_depth) if truths else None
-
-
 def open_diml(root: Path, training: bool, gap: int) -> Dataset | None:
     """One size of the indoor set: SCENE/{color/ID_c.png, depth_filled/ID_depth_filled.png}."""
     files = {}
@@ -70,9 +44,3 @@ def open_dydtof(root: Path, training: bool, gap: int) -> Dataset | None:
         for truth in sorted(root.glob("*/*/DepthMap/*.npy"))
     }
     return Dataset("dydtof", readers(files, gap), "cm", 100) if files else None
-
-
-def _range_to_depth(pair: Pair) -> Pair:
-    size = size_of(pair.truth)
-    rays = from_pixels(pixel_grid(size), size) * 2 * np.tan(HYPERSIM_FIELD_OF_VIEW / 2)
-    return replace(pair, truth=(pair.truth / np.hypot(1, np.abs(rays))).astype(np.float32))

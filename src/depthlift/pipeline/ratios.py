@@ -6,10 +6,10 @@ import numpy as np
 
 from depthlift.core.architectures import Architecture
 from depthlift.core.errors import ModelError
-from depthlift.core.holes import thinned
+from depthlift.core.holes import fill_from_nearest, thinned
 from depthlift.core.options import MAX_RATIO, Kind
 from depthlift.core.ranges import as_distances
-from depthlift.core.resample import Size, resize_smoothly, scaled, size_of
+from depthlift.core.resample import Size, resize_bicubic, resize_smoothly, scaled, size_of
 from depthlift.io.images import check_size
 from depthlift.runtime.engines import Engine, Estimate, Inputs
 from depthlift.runtime.model import Model
@@ -41,6 +41,10 @@ def estimate(model: Model, inputs: Inputs, kind: Kind) -> Estimate:
             f"{model.card.name} takes ratios up to {MAX_RATIO}, not {ratio:.3g}: use the model lift"
         )
     low, high = header.min_ratio, header.max_ratio
+    if network.shrinks_fine_depth and ratio < low / MAX_CONVERSION:
+        coarse = scaled(size, 1 / min(low, min(size) / MIN_SIDE))
+        depth = resize_bicubic(fill_from_nearest(inputs.depth, inputs.valid), coarse)
+        return run(inputs._replace(depth=depth, valid=np.ones(depth.shape, bool)))
     slack = network.ratio_slack
     # Such a network sees the same input at any greater ratio; only its output is enlarged more.
     slack_above = max(slack, MAX_CONVERSION) if network.follows_depth_size(high) else slack

@@ -1,6 +1,7 @@
 """Checkpoints in the layout of C2PD's authors."""
 
 import pickle
+import re
 from pathlib import Path
 
 import torch
@@ -35,8 +36,10 @@ def read_release(path: Path) -> tuple[dict[str, Tensor], dict[str, str]]:
     tensors = {_our_name(name.removeprefix("module.")): tensor for name, tensor in saved.items()}
     for name, shape in KERNELS.items():
         tensors[name] = tensors[name].unflatten(1, shape)
-    # The file does not say which scale it was trained at.
-    return tensors, Header(network=C2pdSettings(), min_ratio=4, max_ratio=32).as_metadata()
+    # Only the file's name, such as C2PD_8.pth, says which scale it was trained at.
+    named = re.search(r"[_x](4|8|16|32)$", path.stem)
+    least, most = (int(named[1]),) * 2 if named else (4, 32)
+    return tensors, Header(network=C2pdSettings(), min_ratio=least, max_ratio=most).as_metadata()
 
 
 def _our_name(name: str) -> str:
