@@ -107,3 +107,9 @@ def test_depth_larger_than_the_photo_and_a_unit_as_a_fraction(scene):
 def test_square_zones_span_the_photos_middle(scene):
     result = upsample(scene.photo, np.full((8, 8), 1000, np.uint16), fit="centre", model="bicubic")
     assert np.flatnonzero(result.valid[0])[[0, -1]].tolist() == [48, 335]
+
+
+def test_a_spreadsheets_error_is_a_hole_and_no_comment(tmp_path):
+    (tmp_path / "depth.csv").write_text("# metres\n#N/A,1.5,2.5\n1.25,#DIV/0!,2\n")
+    frame = read_frame(np.zeros((4, 6), np.uint8), tmp_path / "depth.csv")
+    assert frame.depth.tolist() == [[0, 1.5, 2.5], [1.25, 0, 2]]

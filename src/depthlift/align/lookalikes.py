@@ -16,6 +16,8 @@ ENLARGING = 1.1
 LINE_ANGLE, LINE_WIDTH = 0.25, 0.02
 # More are asked of a correction that shrinks, since it has more places to land on.
 LEAST_LINES = 5
+# So many lines do not all find an inset, unless the correction shrinks them into one.
+MANY_LINES, BARELY_SHRINKING = 10, 0.98
 
 
 def may_be_a_lookalike(
@@ -23,15 +25,29 @@ def may_be_a_lookalike(
 ) -> bool:
     points = points.thinned()
     zoom = abs((1 + found.warp) / (1 + held.warp))
-    if _supporting_lines(found, points, photo) < LEAST_LINES / min(zoom, 1) ** 2:
+    lines = _supporting_lines(found, points, photo)
+    if lines < LEAST_LINES / min(zoom, 1) ** 2:
         return True
+    if lines > MANY_LINES and zoom > BARELY_SHRINKING:
+        return False
     return zoom < ENLARGING and _is_an_inset(found, held, points, photo)
 
 
+def may_be_in_place(found: Correction, held: Correction, points: Points, photo: EdgeField) -> bool:
+    """For outlines that the photo does not show: they have a rim, or are too few to judge by."""
+    points = points.thinned()
+    return _lines(points, points.weight) < LEAST_LINES or _is_an_inset(found, held, points, photo)
+
+
 def _supporting_lines(correction: Correction, points: Points, photo: EdgeField) -> float:
-    """Their effective number. Six numbers can put any four lines on any others like them."""
+    """Six numbers can put any four lines on any others like them."""
     points = points.moved(correction)
-    weight = points.weight * photo.support(points.place[:, None], points.normal)[:, 0].clip(0)
+    backing = photo.support(points.place[:, None], points.normal)[:, 0].clip(0)
+    return _lines(points, points.weight * backing)
+
+
+def _lines(points: Points, weight: np.ndarray) -> float:
+    """Their effective number."""
     angle = np.angle(points.normal[:, None] / points.normal)
     gap = ((points.place[:, None] - points.place) / points.normal).real
     together = np.exp(-((angle / LINE_ANGLE) ** 2) - (gap / LINE_WIDTH) ** 2)

@@ -8,7 +8,7 @@ import numpy as np
 
 from depthlift.align.depth_edges import find_edges
 from depthlift.align.guess import MIN_POINTS, best_guess, wide_guesses
-from depthlift.align.lookalikes import may_be_a_lookalike
+from depthlift.align.lookalikes import may_be_a_lookalike, may_be_in_place
 from depthlift.align.photo_edges import EdgeField
 from depthlift.align.refine import Fit, anchored, refine, significance
 from depthlift.align.rig import Rig
@@ -103,8 +103,11 @@ class Tracker:
             return found, None
         if self._fit and held.significance >= PLAUSIBLE:
             return held, Fit(held.correction, self._memory * self._fit.information)
-        # A find that is not worth applying still shows that the photo belongs.
-        return held._replace(doubt="unknown" if found.significance >= CERTAIN else None), None
+        # A find that is not worth applying can still show that the photo belongs.
+        belongs = found.significance >= CERTAIN and may_be_in_place(
+            found.correction, held.correction, points, photo
+        )
+        return held._replace(doubt="unknown" if belongs else None), None
 
 
 def edge_points(frame: Frame, rig: Rig) -> Points:

@@ -9,12 +9,14 @@ from typing import Any
 import numpy as np
 
 MAX_BYTES = 100_000_000
+SHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])(?=[,;\t\"]|$)")
 
 
 def read_numbers(path: Path) -> np.ndarray:
     """Rows of numbers, parted by spaces, commas, semicolons or tabs. `#` starts a comment, and an
-    empty cell is NaN."""
-    lines = (line.partition("#")[0].strip("\r\n ") for line in read_lines(path))
+    empty cell or a spreadsheet's error is NaN."""
+    lines = (SHEET_ERROR.sub("nan", line) for line in read_lines(path))
+    lines = (line.partition("#")[0].strip("\r\n ") for line in lines)
     lines = (re.sub(r"""["'\[\]]""", "", line) for line in lines)
     rows = [line for line in lines if line.strip(",;\t ")]
     delimiter = next((mark for mark in ";\t," if rows and mark in rows[-1].strip()), None)
