@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from depthlift.io.captures.capture import Capture, open_capture
     from depthlift.io.frames import read_frame
     from depthlift.jobs.captures import upsample_capture
+    from depthlift.jobs.mesh import mesh_capture
     from depthlift.jobs.report import CaptureReport
     from depthlift.pipeline.lifter import Lifter, Stream, load, upsample
     from depthlift.pipeline.result import Result
@@ -32,6 +33,7 @@ _HOMES = {
     "io.captures.capture": ("Capture", "open_capture"),
     "io.frames": ("read_frame",),
     "jobs.captures": ("upsample_capture",),
+    "jobs.mesh": ("mesh_capture",),
     "jobs.report": ("CaptureReport",),
     "pipeline.lifter": ("Lifter", "Stream", "load", "upsample"),
     "pipeline.result": ("Result",),
@@ -49,6 +51,7 @@ __all__ = [
     "Result",
     "Stream",
     "load",
+    "mesh_capture",
     "open_capture",
     "read_frame",
     "upsample",

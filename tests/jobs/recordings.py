@@ -151,7 +151,9 @@ def azure(path, count=exports.COUNT):
     with av.open(path, "w") as file:
         tracks = {
             "COLOR": file.add_stream("mjpeg", 5, width=640, height=480, pix_fmt="yuvj422p"),
-            "DEPTH": file.add_stream("ffv1", 5, width=320, height=288, pix_fmt="gray16le"),
+            "DEPTH": file.add_stream(
+                "ffv1", 5, width=320, height=288, pix_fmt="gray16le", gop_size=1
+            ),
         }
         file.add_attachment("calibration.json", "application/octet-stream", factory)
         for title, track in tracks.items():

@@ -192,7 +192,7 @@ def test_a_lost_scheduler_is_one_of_our_errors(monkeypatch, tmp_path):
 
 @pytest.mark.parametrize("error", [MemoryError(), RuntimeError("Failed to allocate memory")])
 def test_running_out_of_memory_is_one_line(refusal, monkeypatch, scan, tmp_path, error):
-    def exhausted(*arguments):
+    def exhausted(*arguments, **keywords):
         raise error
 
     monkeypatch.setattr("depthlift.jobs.workers.lift_frame", exhausted)

@@ -4,11 +4,15 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 
-@pytest.fixture(scope="module")
-def browser():
-    program = shutil.which("chromium") or pytest.skip("needs chromium on the PATH")
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request):
+    program = shutil.which(request.param) or pytest.skip(f"needs {request.param} on the PATH")
+    # The channel lets Playwright drive a Firefox that it did not build.
+    options = (
+        {"channel": "moz-firefox"} if request.param == "firefox" else {"args": ["--disable-gpu"]}
+    )
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=program, args=["--disable-gpu"])
+        yield playwright[request.param].launch(executable_path=program, **options)
 
 
 @pytest.fixture
@@ -17,7 +21,7 @@ def visit(browser):
     page = browser.new_page(viewport={"width": 1000, "height": 700})
     faults, opened = [], set()
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-    page.on("pageerror", faults.append)
+    page.on("pageerror", lambda error: faults.append(error))
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
     page.on("request", lambda request: request.url in opened or faults.append(request.url[:80]))
 

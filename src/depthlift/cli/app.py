@@ -9,6 +9,7 @@ from cyclopts import App, CycloptsError, Parameter
 from depthlift.cli.align import align
 from depthlift.cli.evaluate import evaluate
 from depthlift.cli.export import export
+from depthlift.cli.mesh import mesh
 from depthlift.cli.models import models
 from depthlift.cli.train import train
 from depthlift.cli.upsample import upsample
@@ -24,7 +25,7 @@ app = App(
     result_action="return_value",
     suppress_keyboard_interrupt=False,
 )
-for command in (upsample, align, evaluate, train, export, models):
+for command in (upsample, mesh, align, evaluate, train, export, models):
     app.command(command)
 
 

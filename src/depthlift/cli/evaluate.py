@@ -51,7 +51,7 @@ def evaluate(
         align: Whether the model aligns the photo first. Default: auto for the lift models.
         device: cpu or cuda.
         json: Print a line of JSON for each method, with each image's scores.
-        report: A folder to write report.html in: scores, plots, and the worst cases.
+        report: An .html file, or a folder to put one in: scores, plots, and the worst cases.
     """
     from depthlift.cli.evaluate_dataset import evaluate_dataset
     from depthlift.datasets.field import field_inputs
@@ -70,8 +70,8 @@ def evaluate(
     if inputs := field_inputs(dataset):
         if predictions or report or limit or protocol != Protocol(None):
             raise InputError("the field set takes only --model, --align, --device and --json")
-        with needs_extra("evaluate", "the classical fills"):
-            from depthlift.cli.evaluate_field import print_field_scores
+        from depthlift.cli.evaluate_field import print_field_scores
+
         print_field_scores(inputs, model or ["lift"], device, align, json)
         return
     data = open_dataset(dataset, gap=gap if photo == "second" else 0).sample(limit)

@@ -7,14 +7,13 @@ from pathlib import Path
 import msgspec
 
 from depthlift.cli.output import print_table, progress_bar
-from depthlift.core.errors import OutputError
 from depthlift.core.options import Align
 from depthlift.datasets.dataset import Dataset
 from depthlift.evaluation import tables
 from depthlift.evaluation.evaluate import default_model, evaluate
 from depthlift.evaluation.methods import read_predictions, run_model
 from depthlift.evaluation.protocol import Protocol
-from depthlift.evaluation.report import write_report
+from depthlift.evaluation.report import report_path, write_report
 from depthlift.pipeline.lifter import load
 
 
@@ -28,8 +27,7 @@ def evaluate_dataset(
     json: bool,
     report: Path | None,
 ) -> None:
-    if report and report.is_file():
-        raise OutputError(f"{report} is a file: --report takes a folder")
+    page = report and report_path(report)
     if not (models or predictions):
         models = [default_model(protocol)]
     methods = {model: run_model(load(model, device), align) for model in models}
@@ -41,7 +39,8 @@ def evaluate_dataset(
     with progress_bar() as progress:
         track = partial(progress.track, description="")
         found = {label: evaluate(dataset, run, protocol, track) for label, run in methods.items()}
-        page = report and write_report(report, dataset, methods, found, plotted, track)
+        if page:
+            write_report(page, dataset, methods, found, plotted, track)
     if json:
         for label, scores in found.items():
             print(msgspec.json.encode({"method": label, **msgspec.to_builtins(scores)}).decode())

@@ -20,10 +20,15 @@ def models(*, json: bool = False) -> None:
     for card in cards:
         facts = {
             "parameters": f"{card.parameters / 1e6:.2f} M" if card.parameters else "",
-            "scales": ", ".join(f"x{scale}" for scale in card.scales) or "any, from 1 to 32",
+            "scales": ", ".join(f"x{scale}" for scale in card.scales) or "any",
             "frame": card.frame,
             "trained on": card.training_data,
             "terms": card.terms,
-            "RMSE": ", ".join(f"{test} {rmse:.2f}" for test, rmse in card.scores.items()),
+            "error / best fill's": _listed(card.field_scores),
+            "RMSE": _listed(card.scores),
         }
         print_table([card.name, card.purpose], (fact for fact in facts.items() if fact[1]))
+
+
+def _listed(scores: dict[str, float]) -> str:
+    return ", ".join(f"{test} {score:.2f}" for test, score in scores.items())

@@ -1,15 +1,14 @@
 """`depthlift upsample`."""
 
-import logging
-import sys
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Group, Parameter
 
-from depthlift.cli.output import libraries_silenced, progress_bar
-from depthlift.core.errors import InputError, in_command_terms
+from depthlift.cli.jobs import run_job
+from depthlift.cli.output import libraries_silenced
+from depthlift.core.errors import InputError
 from depthlift.core.options import DepthFormat, Layers, Options
 
 ONE_FRAME = Parameter(group=Group("For one frame", sort_key=1))
@@ -33,6 +32,9 @@ def upsample(
     preview: Annotated[Path | None, ONE_FRAME] = None,
     format: Annotated[DepthFormat, CAPTURE] = "png",
     voxel: Annotated[float, CAPTURE] = 0.005,
+    normals: Annotated[bool, CAPTURE] = False,
+    keep_poses: Annotated[bool, CAPTURE] = False,
+    single_frames: Annotated[bool, CAPTURE] = False,
     cluster: Annotated[str | None, CAPTURE] = None,
 ) -> None:
     """Upsample a depth map to its photo's size, or every frame of a capture.
@@ -43,7 +45,7 @@ def upsample(
         depth: The depth map or point cloud, or a folder or quoted pattern of them. A portrait
             photo needs none.
         output: For one frame a .png, .tiff, .exr, .pfm, .npy, .ply or .html; else a folder, a
-            .ply or an .mcap.
+            .ply, an .mcap or an .html.
         model: A name from `depthlift models`, or a weights file.
         device: cpu or cuda.
         calibration: Our own or another tool's, or the photo's intrinsics alone.
@@ -54,6 +56,9 @@ def upsample(
         preview: Write a picture of input and result here.
         format: The format of the depth files.
         voxel: The spacing of a merged point cloud, in metres.
+        normals: Write normal maps too.
+        keep_poses: Write the capture's own poses, and not the refined ones.
+        single_frames: Take each frame by itself, and keep its pose. This is much faster.
         cluster: The address of a Dask scheduler to compute on.
     """
     from depthlift.io.pairing import is_many, is_photo
@@ -80,24 +85,19 @@ def upsample(
         )
     from depthlift.jobs.captures import upsample_capture
 
-    # Dask would tell of a failure at length, before our one line does.
-    logging.disable(logging.ERROR if cluster else logging.NOTSET)
-    with progress_bar() as progress:
-        report = upsample_capture(
-            source,
-            output,
-            depths=depth,
-            model=model,
-            device=device,
-            calibration=calibration,
-            format=format,
-            voxel=voxel,
-            cluster=cluster,
-            track=partial(progress.track, description=""),
-            **vars(options),
-        )
-    print(report)
-    for name, error in report.errors.items():
-        print(f"{name}: {in_command_terms(error)}", file=sys.stderr)
-    if report.errors:
-        raise InputError(f"{len(report.errors)} of {report.total} frames failed")
+    job = partial(
+        upsample_capture,
+        source,
+        output,
+        depths=depth,
+        model=model,
+        device=device,
+        calibration=calibration,
+        format=format,
+        voxel=voxel,
+        normals=normals,
+        keep_poses=keep_poses,
+        single_frames=single_frames,
+        **vars(options),
+    )
+    run_job(job, cluster)

@@ -74,18 +74,22 @@ class Options(ReadOptions):
         frame: Whose view the result has.
         fill: Which holes to fill.
         size: Width and height of the result, if not the photo's.
+        drop_below: Leave pixels empty where the result's confidence is under this, from 0 to 1.
     """
 
     align: Align | None = None
     frame: OutputFrame = "photo"
     fill: Fill = "small"
     size: tuple[int, int] | None = None
+    drop_below: float = 0.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
         check_choice("align", self.align or "auto", Align)
         check_choice("frame", self.frame, OutputFrame)
         check_choice("fill", self.fill, Fill)
+        if not 0 <= self.drop_below <= 1:
+            raise InputError(f"`drop_below` is a confidence from 0 to 1, not {self.drop_below}")
 
     @property
     def reads_anew(self) -> bool:
@@ -121,6 +125,7 @@ class KeywordsBesideUnit(_OtherReadKeywords, total=False):
     frame: OutputFrame
     fill: Fill
     size: tuple[int, int] | None
+    drop_below: float
 
 
 class Keywords(_UnitKeywords, KeywordsBesideUnit, total=False):

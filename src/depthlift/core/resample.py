@@ -58,6 +58,10 @@ def with_longer_side(size: Size, side: int) -> Size:
     return scaled(size, side / max(size))
 
 
+def at_most(size: Size, side: int) -> Size:
+    return scaled(size, min(1, side / max(size)))
+
+
 def pixel_grid(size: Size) -> np.ndarray:
     """Every pixel's index, complex64 (height, width)."""
     columns, rows = (np.arange(side, dtype=np.float32) for side in size)

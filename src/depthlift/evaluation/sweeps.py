@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from depthlift.core.errors import InputError, ModelError
 from depthlift.datasets.dataset import Dataset
-from depthlift.evaluation.evaluate import DEFAULT_SCALE, evaluate
+from depthlift.evaluation.evaluate import evaluate
 from depthlift.evaluation.methods import Method
 from depthlift.evaluation.protocol import Protocol
 
@@ -30,8 +30,12 @@ class Sweep:
         return max((rmse for line in self.lines for rmse in line.values()), default=0) or 1
 
 
+def sweeps_for(protocol: Protocol) -> list[str]:
+    """Real coarse depth has one scale and its own misalignment, so only noise can be added."""
+    return list(SWEEPS) if protocol.scale else ["noise"]
+
+
 def sweep(name: str, dataset: Dataset, methods: Sequence[Method], protocol: Protocol) -> Sweep:
-    protocol = replace(protocol, scale=protocol.scale or DEFAULT_SCALE)
     lines: list[dict[int, float]] = [{} for _ in methods]
     for line, method in zip(lines, methods, strict=True):
         for index, tick in enumerate(SWEEPS[name]):

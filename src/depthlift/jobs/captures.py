@@ -22,10 +22,11 @@ from depthlift.jobs.merged import (
     write_cloud,
     write_recording,
 )
+from depthlift.jobs.page import CapturePage
 from depthlift.jobs.report import CaptureReport
 from depthlift.jobs.workers import open_workers
 
-MERGED_SUFFIXES = (".ply", ".mcap")
+MERGED_SUFFIXES = (".ply", ".mcap", ".html")
 
 Track = Callable[[Iterator[Progress], int], Iterable[Progress]]
 
@@ -40,6 +41,9 @@ def upsample_capture(
     calibration: CalibrationSource | None = None,
     format: DepthFormat = "png",
     voxel: float = 0.005,
+    normals: bool = False,
+    keep_poses: bool = False,
+    single_frames: bool = False,
     cluster: str | None = None,
     track: Track = lambda frames, total: frames,
     **options: Unpack[Keywords],
@@ -50,11 +54,14 @@ def upsample_capture(
 
     Args:
         source: as for `open_capture`, and so are `depths` and `calibration`.
-        output: a folder; a .ply for one merged cloud; or an .mcap for a recording.
+        output: a folder; a .ply for one merged cloud; an .mcap for a recording; or an .html page.
         model: a name or a weights file.
         device: cpu or cuda.
         format: of the depth files in a folder. In a recording, all but png give floats.
         voxel: the spacing of a merged cloud, in metres.
+        normals: write normal maps in a folder too.
+        keep_poses: write the capture's own poses, and not the refined ones.
+        single_frames: take each frame by itself, and keep its pose.
         cluster: the address of a Dask scheduler to compute on.
         track: wraps the frames, given their number too, as a progress bar does.
         **options: those of one frame; see `Options`.
@@ -72,16 +79,29 @@ def upsample_capture(
             check_mergeable(capture, source)
         elif suffix == ".mcap":
             check_recordable(capture)
-        folder = JobFolder(root, format, inputs)
+        folder = JobFolder(root, format, inputs, normals)
         job = Job(capture, folder, model if isinstance(model, str) else Path(model), device, chosen)
         report = CaptureReport(capture.app, output, job.alignment, list(capture.notes))
         workers = cleanup.enter_context(open_workers(cluster))
         cleanup.enter_context(folder.claimed_for(capture))
+        if not single_frames:
+            scratch = cleanup.enter_context(TemporaryDirectory(prefix="depthlift-"))
+            job.relate_frames(Path(scratch), keep_poses)
+        if job.scan:
+            report.several_views = True
+            report.pose_change = None if keep_poses else job.scan.greatest_move
+        page = CapturePage(capture.photo_names) if suffix == ".html" else None
         frames = cleanup.enter_context(closing(job.run(workers)))
         for frame in track(frames, len(capture.photo_names)):
             report.add(frame)
+            if page and frame.result:
+                page.offer(frame.name, frame.result)
         if report.records and suffix == ".ply":
-            report.points = write_cloud(output, root, folder.written_frames(report.records), voxel)
+            count = write_cloud(output, folder.written_frames(report.records), voxel)
+            report.product = f"{count:,} points, in metres"
+        elif report.records and page:
+            written = zip(report.records, folder.written_frames(report.records), strict=True)
+            report.product = f"a page of {page.write(output, source.name, dict(written))} frames"
         elif report.records and suffix == ".mcap":
             write_recording(output, folder, report.records, capture, chosen.frame)
         elif report.records:
@@ -93,5 +113,5 @@ def _check_request(output: Path, format: str, voxel: float) -> None:
     check_choice("format", format, DepthFormat)
     if not voxel >= MIN_VOXEL:
         raise InputError(f"`voxel` must be at least {MIN_VOXEL} m")
-    if output.suffix.lower() in (*MAP_SUFFIXES, ".html"):
+    if output.suffix.lower() in MAP_SUFFIXES:
         raise OutputError(f"{output} is one frame's file: give a photo and its depth, or a folder")

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from threading import Lock
 
 import msgspec
 import numpy as np
@@ -14,10 +15,12 @@ from depthlift.core.options import DepthFormat
 from depthlift.core.units import Unit
 from depthlift.io.atomic import PARTIAL_PREFIX, atomic_write
 from depthlift.io.captures.capture import Capture
+from depthlift.io.clouds import normal_map
 from depthlift.io.contents import MILLIMETRE
 from depthlift.io.encodings import SATURATED
-from depthlift.io.manifests import WrittenFrame, manifests_of
+from depthlift.io.manifests import manifests_of
 from depthlift.io.writers import write_depth, write_photo, write_shares
+from depthlift.io.written import WrittenFrame
 from depthlift.jobs.ledger import Ledger
 from depthlift.jobs.records import Origin, Record, checksum
 from depthlift.pipeline.result import Result
@@ -29,13 +32,17 @@ COMPARED_FRAMES = 12
 
 
 class JobFolder:
-    def __init__(self, root: Path, format: DepthFormat, inputs: Iterable[Path]) -> None:
+    def __init__(
+        self, root: Path, format: DepthFormat, inputs: Iterable[Path], normals: bool = False
+    ) -> None:
         if any(path.resolve().is_relative_to(root.resolve()) for path in inputs):
             raise OutputError(f"{root} holds the input, which is never overwritten: choose another")
         others = (p for p in root.glob("*") if p.name.lower() not in LITTER and p.name[:2] != "._")
         if (root.is_file() or any(others)) and not (root / RECORDS).is_dir():
             raise OutputError(f"{root} holds files that depthlift did not write: choose another")
-        self.root, self._format = root, format
+        self.root, self._format, self._normals = root, format, normals
+        self._withdrawing = Lock()
+        self.poses_path = root / RECORDS / "poses"
         self._ledger = Ledger(root, root / RECORDS / "ledger")
 
     @contextmanager
@@ -62,11 +69,15 @@ class JobFolder:
         record = self._record(name)
         if record is None or (record.fingerprint, record.saved_as) != (fingerprint, self._format):
             return None
+        if record.has_normals != self._normals:
+            return None
         return record if all(path.exists() for path in self._paths(name, record)) else None
 
     def write(self, name: str, origin: Origin, result: Result) -> Record:
         """The record is removed first and written last, so that it vouches for whole frames."""
         self._remove(name)
+        if self._normals and (result.camera is None or result.unit.kind == "disparity"):
+            raise InputError("normals need depth, and the camera's intrinsics: give `calibration`")
         unit, metres, factor = result.unit, result.unit.metres(result.depth, result.valid), 1.0
         if metres and self._format == "png":
             # 3D tools expect millimetres, whatever the capture's own unit.
@@ -85,15 +96,19 @@ class JobFolder:
             camera=result.camera,
             pose=None if result.pose is None else result.pose.tolist(),
             saved_as=self._format,
+            has_normals=self._normals,
         )
-        depth, photo, confidence, filled, *copies = self._paths(name, record)
-        write_depth(depth, result.depth, result.valid, unit)
-        write_photo(photo, result.photo)
-        write_shares(confidence, result.confidence)
-        write_shares(filled, result.filled)
-        for copy in copies:
+        files = self._written(name, record)
+        write_depth(self.root / files.depth, result.depth, result.valid, unit)
+        write_photo(self.root / files.photo, result.photo)
+        write_shares(self.root / files.confidence, result.confidence)
+        write_shares(self.root / files.filled, result.filled)
+        if files.normals and result.camera:
+            write_photo(self.root / files.normals, normal_map(result.depth, result.camera))
+        if files.millimetres and record.needs_millimetres:
             millimetres = result.depth * np.float32((metres or 0) / MILLIMETRE)
-            write_depth(copy, millimetres, result.valid & (millimetres < SATURATED), Unit(bits=16))
+            fits = result.valid & (millimetres < SATURATED)
+            write_depth(self.root / files.millimetres, millimetres, fits, Unit(bits=16))
         with atomic_write(self._record_path(name)) as partial:
             partial.write_bytes(msgspec.json.encode(record))
         return record
@@ -109,14 +124,12 @@ class JobFolder:
         return notes
 
     def written_frames(self, records: dict[str, Record]) -> list[WrittenFrame]:
-        frames = []
-        for name, record in records.items():
-            depth, photo, confidence, _, *copies = self._files(name, record)
-            millimetres = None if not record.metres else next(iter(copies), depth)
-            pose = None if record.pose is None else np.array(record.pose)
-            facts = record.camera, pose, record.metres
-            frames.append(WrittenFrame(depth, millimetres, photo, confidence, *facts))
-        return frames
+        return [self._written(name, record) for name, record in records.items()]
+
+    def records(self) -> dict[str, Record]:
+        """Of all the frames that it holds."""
+        found = {name: self._record(name) for name in sorted(self._recorded_names())}
+        return {name: record for name, record in found.items() if record}
 
     def _is_of(self, capture: Capture) -> bool:
         """Whether it is empty, or holds a frame with the name and the photo of the capture's."""
@@ -132,19 +145,31 @@ class JobFolder:
         return not recorded
 
     def _remove(self, name: str) -> None:
-        self._ledger.withdraw()
+        with self._withdrawing:
+            self._ledger.withdraw()
         record = self._record(name)
         self._record_path(name).unlink(missing_ok=True)
         for path in self._paths(name, record) if record else ():
             path.unlink(missing_ok=True)
 
-    def _files(self, name: str, record: Record) -> list[str]:
+    def _written(self, name: str, record: Record) -> WrittenFrame:
         depth = f"depth/{name}.{record.saved_as or self._format}"
-        files = [depth, f"color/{name}.jpg", f"confidence/{name}.png", f"filled/{name}.png"]
-        return [*files, f"depth_mm/{name}.png"] if record.needs_millimetres else files
+        millimetres = f"depth_mm/{name}.png" if record.needs_millimetres else depth
+        return WrittenFrame(
+            root=self.root,
+            depth=depth,
+            millimetres=millimetres if record.metres else None,
+            photo=f"color/{name}.jpg",
+            confidence=f"confidence/{name}.png",
+            filled=f"filled/{name}.png",
+            normals=f"normals/{name}.png" if record.has_normals else None,
+            camera=record.camera,
+            pose=None if record.pose is None else np.array(record.pose),
+            metres=record.metres,
+        )
 
     def _paths(self, name: str, record: Record) -> list[Path]:
-        return [self.root / file for file in self._files(name, record)]
+        return [self.root / file for file in self._written(name, record) if isinstance(file, str)]
 
     def _recorded_names(self) -> list[str]:
         return [path.stem for path in (self.root / RECORDS).glob("[!.]*.json")]

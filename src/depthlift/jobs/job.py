@@ -7,7 +7,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+import numpy as np
 from msgspec import structs
 
 from depthlift.align.alignment import Alignment
@@ -22,8 +24,13 @@ from depthlift.jobs.workers import Workers, cached_model, compute
 from depthlift.pipeline.one_frame import self_aligns
 from depthlift.pipeline.result import Result
 from depthlift.pipeline.survey import survey
+from depthlift.scan.glimpse import Neighbours, glimpse_of
+
+if TYPE_CHECKING:
+    from depthlift.scan.scan import Scan
 
 SURVEYED_FRAMES = 12
+FRAMES_PER_WRITER = 3
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,7 @@ class Progress:
     name: str
     origin: Origin | None = None
     frame: Frame | None = None
+    neighbours: Neighbours | None = None
     result: Result | None = None
     record: Record | None = None
     error: str | None = None
@@ -51,46 +59,73 @@ class Job:
         if self_aligns(local.card, options):
             found = survey(capture.sample(SURVEYED_FRAMES), refuses=options.frame == "photo")
             self.alignment = found and found.alignment
+        self.scan: Scan | None = None
+        self._keeps_poses = False
+        self._orders = {name: order for order, name in enumerate(capture.names)}
+        self._takes_neighbours = local.takes_neighbours
+
+    def relate_frames(self, scratch: Path, keep_poses: bool) -> None:
+        """From here on, frames that have poses help each other."""
+        sampled = self._capture.sample(SURVEYED_FRAMES)
+        if self._takes_neighbours and any(frame.pose is not None for frame in sampled):
+            # Imported here, so that other jobs do not wait for SciPy.
+            from depthlift.jobs.scanning import open_scan
+
+            self.scan = open_scan(self._capture.names, self.frame, scratch, self._folder.poses_path)
+            self._keeps_poses = keep_poses
+
+    def frame(self, name: str) -> Frame:
+        """With the capture's alignment."""
+        frame = self._capture.frame(name)
+        if not self.alignment:
+            return frame
+        correction = self.alignment.calibration.correction
+        return replace(frame, calibration=structs.replace(frame.calibration, correction=correction))
 
     def run(self, workers: Workers) -> Generator[Progress, None, None]:
         """Yields each frame as it ends, in order."""
-        with ThreadPoolExecutor(1) as reading, ThreadPoolExecutor(1) as writing:
+        writers = max(1, workers.in_flight // FRAMES_PER_WRITER)
+        with ThreadPoolExecutor(1) as reading, ThreadPoolExecutor(writers) as writing:
             items: Iterator[Progress] = map(Progress, self._capture.photo_names)
             stages = (
                 (self._read, reading, 2),
                 (partial(workers.run, self._compute), workers.threads, workers.in_flight),
-                (self._write, writing, 2),
+                (self._write, writing, writers + 1),
             )
             for stage, executor, count in stages:
                 items = ahead(partial(_guarded, stage), items, executor, count)
             yield from items
 
     def _read(self, item: Progress) -> Progress:
-        frame = self._capture.frame(item.name)
-        if self.alignment:
-            correction = self.alignment.calibration.correction
-            calibration = structs.replace(frame.calibration, correction=correction)
-            frame = replace(frame, calibration=calibration)
+        frame, neighbours = self.frame(item.name), None
         fingerprint = self._fingerprint(frame)
         if record := self._folder.finished(item.name, fingerprint):
             return Progress(item.name, record=record, skipped=True)
-        return Progress(item.name, Origin(fingerprint, checksum(frame.guide), frame.time), frame)
+        if self.scan and (glimpse := glimpse_of(frame)):
+            neighbours = self.scan.neighbours(self._orders[item.name], glimpse)
+            if not self._keeps_poses:
+                correction = neighbours.pose @ np.linalg.inv(glimpse.pose)
+                frame = replace(frame, pose=correction @ frame.pose)
+        origin = Origin(fingerprint, checksum(frame.guide), frame.time)
+        return Progress(item.name, origin, frame, neighbours)
 
     def _write(self, item: Progress) -> Progress:
         assert item.origin and item.result
         record = self._folder.write(item.name, item.origin, item.result)
-        return Progress(item.name, record=record)
+        return Progress(item.name, result=item.result, record=record)
 
     def _fingerprint(self, frame: Frame) -> str:
         arrays = frame.photo, frame.depth, frame.valid, frame.pose
         sums = [checksum(array) for array in arrays if array is not None]
-        facts = self._settings, frame.unit, frame.calibration, frame.time, sums
+        scan = self.scan and (self.scan.checksum, self._keeps_poses)
+        facts = self._settings, scan, frame.unit, frame.calibration, frame.time, sums
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
 def _compute(model: str | Path, device: str, options: Options, item: Progress) -> Progress:
     assert item.frame
-    return replace(item, frame=None, result=compute(model, device, options, item.frame))
+    result = compute(model, device, options, item.frame, item.neighbours)
+    return Progress(item.name, item.origin, result=result)
 
 
 def _guarded(stage: Callable[[Progress], Progress], item: Progress) -> Progress:

@@ -57,7 +57,7 @@ class Ledger:
 
 
 def _beside(name: str) -> str:
-    return name.replace(".json", ".depthlift.json")
+    return name.replace(".", ".depthlift.")
 
 
 def _checksum(content: bytes) -> str:

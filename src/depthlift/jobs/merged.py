@@ -1,19 +1,19 @@
 """One file from a finished job: a point cloud, or a recording."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 
 from depthlift.core.errors import InputError, OutputError, needs_extra
 from depthlift.core.options import OutputFrame
+from depthlift.core.prefetch import ahead
 from depthlift.io.captures.capture import Capture
-from depthlift.io.clouds import merge, points_of, write_ply
+from depthlift.io.clouds import merge, write_ply
 from depthlift.io.contents import Header
-from depthlift.io.manifests import WrittenFrame
-from depthlift.io.maps import read_map
-from depthlift.io.photos import read_photo
 from depthlift.io.recordings.moments import SECOND
+from depthlift.io.written import WrittenFrame
 from depthlift.jobs.folder import JobFolder
 from depthlift.jobs.job import SURVEYED_FRAMES
 from depthlift.jobs.records import Record
@@ -35,15 +35,24 @@ def check_recordable(capture: Capture) -> None:
     frame.unit.known_metres(frame.depth, frame.valid, "an MCAP file")
 
 
-def write_cloud(path: Path, folder: Path, frames: Sequence[WrittenFrame], voxel: float) -> int:
-    """Merges the frames that have a pose, or takes a lone one. Returns the number of points."""
+def placed_frames(frames: Sequence[WrittenFrame]) -> list[WrittenFrame]:
+    """Those that can be merged: the ones with a pose, or a lone one."""
     if len(frames) == 1 and frames[0].pose is None:
         frames = [frames[0]._replace(pose=np.eye(4))]
-    if not any(frame.pose is not None and frame.metres and frame.camera for frame in frames):
-        raise OutputError("a merged cloud needs intrinsics, poses and a unit: no frame has all")
-    points = merge(_posed_clouds(folder, frames), voxel)
-    write_ply(path, points)
-    return len(points)
+    if not any(frame.is_placed for frame in frames):
+        raise OutputError("merging needs intrinsics, poses and a unit: no frame has all")
+    return [frame for frame in frames if frame.is_placed]
+
+
+def write_cloud(path: Path, frames: Sequence[WrittenFrame], voxel: float) -> int:
+    """Returns the number of points."""
+
+    def cloud(frame: WrittenFrame) -> tuple[np.ndarray, np.ndarray]:
+        assert frame.camera and frame.pose is not None
+        return frame.points(max(frame.camera.size)), frame.pose
+
+    with ThreadPoolExecutor(1) as reading:
+        return write_ply(path, merge(ahead(cloud, placed_frames(frames), reading, 2), voxel))
 
 
 def write_recording(
@@ -61,14 +70,4 @@ def write_recording(
     if not all(record.metres for record in records.values()):
         raise InputError("an MCAP file needs the unit of every frame's depth: state `depth_unit`")
     headers = (header(number, name) for number, name in enumerate(records))
-    write_mcap(path, folder.root, zip(folder.written_frames(records), headers, strict=True))
-
-
-def _posed_clouds(
-    folder: Path, frames: Sequence[WrittenFrame]
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    for frame in frames:
-        if frame.pose is not None and frame.metres and frame.camera:
-            metres = read_map(folder / frame.depth) * np.float32(frame.metres)
-            photo = read_photo(folder / frame.photo)
-            yield points_of(metres, photo, frame.camera, along_ray=False), frame.pose
+    write_mcap(path, zip(folder.written_frames(records), headers, strict=True))

@@ -31,6 +31,7 @@ class Record(Settings, frozen=True):
     photo: int | None = None
     time: float | None = None
     saved_as: DepthFormat | None = None
+    has_normals: bool = False
     format: Literal[1] = 1
 
     @property

@@ -20,7 +20,9 @@ class CaptureReport:
         records: the finished frames, by name.
         skipped: how many of those an earlier run had finished.
         errors: why each of the other frames failed, by name.
-        points: in a merged cloud.
+        pose_change: the furthest that refining moved a camera, in metres, if poses were refined.
+        several_views: whether the frames helped each other.
+        product: what a single output file holds.
     """
 
     app: str
@@ -30,7 +32,9 @@ class CaptureReport:
     records: dict[str, Record] = field(default_factory=dict)
     skipped: int = 0
     errors: dict[str, str] = field(default_factory=dict)
-    points: int | None = None
+    pose_change: float | None = None
+    several_views: bool = False
+    product: str | None = None
 
     @property
     def total(self) -> int:
@@ -47,8 +51,13 @@ class CaptureReport:
         lines = [f"{self.app}, {self.total} frame{'s' * (self.total > 1)}"]
         if self.alignment:
             lines.append(f"alignment: {self.alignment}")
-        if self.points is not None:
-            lines.append(f"{self.output}: {self.points:,} points, in metres")
+        if self.several_views:
+            poses = "the capture's own poses are kept"
+            if self.pose_change is not None:
+                poses = f"poses moved by up to {1000 * self.pose_change:.0f} mm"
+            lines.append(f"scan: depth from several views; {poses}")
+        if self.product:
+            lines.append(f"{self.output}: {self.product}")
         elif self.records:
             lines.append(f"{self.output}: {self._summary()}")
         return "\n".join([*lines, *(f"note: {in_command_terms(note)}" for note in self.notes)])

@@ -7,6 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import cv2
+
 from depthlift.align.tracker import Tracker
 from depthlift.core.frame import Frame
 from depthlift.core.options import Options
@@ -15,9 +17,11 @@ from depthlift.pipeline.one_frame import lift_frame
 from depthlift.pipeline.pinhole import as_pinhole
 from depthlift.pipeline.result import Result
 from depthlift.runtime.model import Model
+from depthlift.scan.glimpse import Neighbours
 
-# Half of a frame's work runs on one core, so two frames at once keep more cores busy.
-LOCAL_WORKERS = 2
+# Much of a frame's work runs on one core, so several frames at once keep more cores busy. Each
+# takes its own memory.
+CORES_PER_FRAME, FEWEST_FRAMES, MOST_FRAMES = 2, 2, 16
 
 cached_model = lru_cache(maxsize=1)(Model)
 
@@ -30,16 +34,21 @@ class Workers(NamedTuple):
     in_flight: int
 
 
-def compute(model: str | Path, device: str, options: Options, frame: Frame) -> Result:
-    """One frame by itself: it keeps the capture's alignment unless it clearly disagrees."""
-    return as_pinhole(lift_frame(cached_model(model, device), frame, options, Tracker()))
+def compute(
+    model: str | Path, device: str, options: Options, frame: Frame, neighbours: Neighbours | None
+) -> Result:
+    """The frame keeps the capture's alignment unless it clearly disagrees."""
+    return as_pinhole(
+        lift_frame(cached_model(model, device), frame, options, Tracker(), neighbours=neighbours)
+    )
 
 
 @contextmanager
 def open_workers(address: str | None) -> Iterator[Workers]:
     if address is None:
-        with ThreadPoolExecutor(LOCAL_WORKERS) as threads:
-            yield Workers(lambda work, item: work(item), threads, LOCAL_WORKERS + 1)
+        count = min(max(cv2.getNumThreads() // CORES_PER_FRAME, FEWEST_FRAMES), MOST_FRAMES)
+        with ThreadPoolExecutor(count) as threads:
+            yield Workers(lambda work, item: work(item), threads, count + 1)
         return
     cluster = Cluster(address)
     in_flight = 2 * max(1, cluster.threads)

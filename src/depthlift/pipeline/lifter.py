@@ -53,9 +53,12 @@ class Stream:
             frame, paths = read_shot(shot, chosen), shot.paths
         if self._steadier:
             frame = self._steadier(frame)
-        return replace(
-            lift_frame(self._model, frame, chosen, self._tracker, self._alone), inputs=tuple(paths)
-        )
+        result = lift_frame(self._model, frame, chosen, self._tracker, self._alone)
+        provenance = result.provenance
+        if isinstance(self._calibration, str | PathLike):
+            named = f"{Path(self._calibration).name}, {provenance.calibration}"
+            provenance = provenance._replace(calibration=named)
+        return replace(result, inputs=tuple(paths), provenance=provenance)
 
 
 class Lifter:

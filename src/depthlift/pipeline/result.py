@@ -23,7 +23,7 @@ from depthlift.io.writers import (
     write_photo,
     write_shares,
 )
-from depthlift.viewer.comparison import Comparison
+from depthlift.viewer.comparison import Comparison, Provenance
 from depthlift.viewer.page import write_page
 from depthlift.viewer.preview import draw_preview
 
@@ -50,6 +50,8 @@ class Result:
         camera: this view's intrinsics, if a calibration or a capture gave any.
         pose: (4, 4), from this view to the world, if a capture gave one.
         coarse: the input at its own size, with holes as 0; in this view, if it had another.
+        corrected: the same, after self-alignment has moved it.
+        provenance: the model and the calibration that made it.
     """
 
     depth: np.ndarray
@@ -63,6 +65,8 @@ class Result:
     pose: np.ndarray | None
     unit: Unit
     coarse: np.ndarray
+    corrected: np.ndarray
+    provenance: Provenance
     inputs: tuple[Path, ...] = ()
 
     def save(self, path: str | PathLike[str], layer: Layer = "depth") -> None:
@@ -72,13 +76,14 @@ class Result:
         check_output(path, self.inputs, LAYER_SUFFIXES[layer])
         match layer, path.suffix.lower():
             case "depth", ".ply":
-                write_ply(path, self.points())
+                write_ply(path, [self.points()])
             case "depth", ".html":
-                write_page(path, self._comparison())
+                title = ", ".join(path.name for path in self.inputs[:2]) or "depthlift"
+                write_page(path, title, [self.comparison()])
             case "depth", _:
                 write_depth(path, self.depth, self.valid, self.unit)
             case "preview", _:
-                write_photo(path, np.asarray(draw_preview(self._comparison())))
+                write_photo(path, np.asarray(draw_preview(self.comparison())))
             case _:
                 write_shares(path, getattr(self, layer))
 
@@ -117,27 +122,35 @@ class Result:
             raise OutputError("points in the world need a pose, and this frame has none")
         return moved(points, self.pose)
 
-    def _comparison(self) -> Comparison:
+    def comparison(self) -> Comparison:
+        """What the page and the preview show."""
         metres = self.unit.metres(self.depth, self.valid)
-        maps = (self.coarse, self.coarse != 0), (self.depth, self.valid)
-        before, after = (np.where(valid, depth * (metres or 1), np.nan) for depth, valid in maps)
+        maps = self.coarse, self.corrected, self.depth
+        masks = self.coarse != 0, self.corrected != 0, self.valid
+        given, before, after = (
+            np.where(valid, depth * (metres or 1), np.nan)
+            for depth, valid in zip(maps, masks, strict=True)
+        )
         return Comparison(
-            title=", ".join(path.name for path in self.inputs[:2]) or "depthlift",
             photo=self.photo,
+            given=given,
             before=before,
             after=after,
             confidence=self.confidence,
             filled=self.filled,
-            in_metres=metres is not None,
+            metres=metres,
+            unit_is_assumed=self.unit.stated is None,
             kind=self.unit.kind,
             camera=self.camera,
             alignment=str(self.alignment),
+            photo_was_used=self.alignment.status != "unguided",
             moves=arrows(self.alignment, self.depth, self.valid, self.unit),
+            provenance=self.provenance,
         )
 
     def _repr_png_(self) -> bytes | None:
         """How a notebook shows it."""
-        return draw_preview(self._comparison())._repr_png_()
+        return draw_preview(self.comparison())._repr_png_()
 
     def __repr__(self) -> str:
         height, width = self.depth.shape

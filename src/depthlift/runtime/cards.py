@@ -17,7 +17,8 @@ TYPICAL_RATIO = 8
 class Card(Settings, frozen=True, kw_only=True):
     """`scales` lists the ratios that have weights of their own; with none, one file takes all.
 
-    `parameters` is counted at x8: MOMNet's encoder and head grow with the scale.
+    `parameters` is counted at x8: MOMNet's encoder and head grow with the scale. `scores` are
+    RMSEs, and `field_scores` are errors on real faults, as shares of the best classical fill's.
     """
 
     format: Literal[1] = 1
@@ -33,6 +34,7 @@ class Card(Settings, frozen=True, kw_only=True):
     terms: str = ""
     other_weights: str = ""
     scores: dict[str, float] = {}  # noqa: RUF012
+    field_scores: dict[str, float] = {}  # noqa: RUF012
 
     def weights(self, ratio: float) -> Path:
         """The shipped file whose scale is closest to `ratio`."""

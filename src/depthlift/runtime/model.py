@@ -15,6 +15,8 @@ class Model:
         self._engines: dict[Path, Engine] = {}
         # Opening one engine now lets a wrong file or device fail at once.
         header = self.engine(TYPICAL_RATIO).header
+        # A scan hands it its own result back, at another ratio, and weighs it by its confidence.
+        self.takes_neighbours = bool(header and header.network.works_in_logs)
         self.card = find_card(model) or _card_for_file(Path(model), header)
 
     def engine(self, ratio: float) -> Engine:

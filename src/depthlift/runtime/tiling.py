@@ -14,7 +14,7 @@ WHOLE_PIXELS, BAND_PIXELS = 3_200_000, 1_500_000
 # A network that works at a smaller size can take bands up to this many times larger.
 MAX_GROWTH = 3
 # In working rows: the context beyond a cut, half the blend across it, and the network's own grid.
-MARGIN, BLEND, GRID = 80, 24, 16
+MARGIN, BLEND, GRID = 96, 24, 32
 
 
 def run_tiled(engine: Engine, inputs: Inputs, shrink: float = 1) -> Estimate:

@@ -19,7 +19,7 @@ def write_html(path: Path, template: str, **facts: Any) -> None:
     templates = Environment(
         loader=PackageLoader("depthlift.viewer"), autoescape=True, undefined=StrictUndefined
     )
-    templates.filters["jpeg"] = _as_jpeg
+    templates.filters["jpeg"] = as_jpeg
     colours = {"depth": DEPTH_COLOURS, "share": SHARE_COLOURS}
     text = templates.get_template(template).render(colours=colours, **facts)
     with atomic_write(path) as partial:
@@ -27,7 +27,7 @@ def write_html(path: Path, template: str, **facts: Any) -> None:
         partial.write_text(text, "utf-8", errors="replace")
 
 
-def _as_jpeg(picture: np.ndarray) -> str:
+def as_jpeg(picture: np.ndarray) -> str:
     file = BytesIO()
     Image.fromarray(picture).save(file, "JPEG", quality=88)
     return f"data:image/jpeg;base64,{b64encode(file.getvalue()).decode()}"

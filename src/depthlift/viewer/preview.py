@@ -23,7 +23,7 @@ def draw_preview(comparison: Comparison) -> Image.Image:
         pen.text((x, line_top + LINE / 2), text, "black", anchor=anchor, font_size=18)
 
     for left, name, depth in (
-        (0, "input", comparison.before),
+        (0, "input", comparison.given),
         (width + GAP, "result", comparison.after),
     ):
         # The input's pixels stay blocks, as they are.

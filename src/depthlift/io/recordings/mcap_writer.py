@@ -12,10 +12,10 @@ from rosbags.typesys import Stores, get_typestore
 from depthlift.core.camera import Camera
 from depthlift.io.atomic import atomic_write
 from depthlift.io.contents import Header
-from depthlift.io.manifests import WrittenFrame
 from depthlift.io.maps import read_map
 from depthlift.io.recordings.bag import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE, TRANSFORMS
 from depthlift.io.recordings.moments import SECOND
+from depthlift.io.written import WrittenFrame
 
 TYPES = get_typestore(Stores.ROS2_HUMBLE)
 ENCODINGS = {"uint8": "mono8", "uint16": "16UC1", "float32": "32FC1"}
@@ -24,13 +24,13 @@ ENCODINGS = {"uint8": "mono8", "uint16": "16UC1", "float32": "32FC1"}
 OWN_AXES, WORLD = "depthlift_optical_frame", "world"
 
 
-def write_mcap(path: Path, folder: Path, frames: Iterable[tuple[WrittenFrame, Header]]) -> None:
+def write_mcap(path: Path, frames: Iterable[tuple[WrittenFrame, Header]]) -> None:
     channels: dict[str, int] = {}
     with atomic_write(path) as partial, partial.open("wb") as file:
         writer = Writer(file)
         writer.start("ros2", "depthlift")
         for frame, header in frames:
-            for topic, message in _messages(folder, frame, header):
+            for topic, message in _messages(frame, header):
                 kind = message.__msgtype__
                 if topic not in channels:
                     definition = TYPES.generate_msgdef(kind, ros_version=2)[0]
@@ -41,18 +41,18 @@ def write_mcap(path: Path, folder: Path, frames: Iterable[tuple[WrittenFrame, He
         writer.finish()
 
 
-def _messages(folder: Path, frame: WrittenFrame, header: Header) -> Iterator[tuple[str, Any]]:
+def _messages(frame: WrittenFrame, header: Header) -> Iterator[tuple[str, Any]]:
     stamped = _header(header)
     if frame.pose is not None and header.axes == OWN_AXES:
         yield "/tf", _transforms(header, frame.pose)
     if frame.camera:
         yield "/depthlift/camera_info", _camera_info(stamped, frame.camera)
-    depth = read_map(folder / frame.depth)
+    depth = read_map(frame.root / frame.depth)
     if depth.dtype.kind == "f":
         depth = np.where(depth > 0, depth * np.float32(frame.metres), np.float32("nan"))
     yield "/depthlift/depth", _image(stamped, depth)
-    yield "/depthlift/confidence", _image(stamped, read_map(folder / frame.confidence))
-    jpeg = np.fromfile(folder / frame.photo, np.uint8)
+    yield "/depthlift/confidence", _image(stamped, read_map(frame.root / frame.confidence))
+    jpeg = np.fromfile(frame.root / frame.photo, np.uint8)
     photo = _new(COMPRESSED_IMAGE, stamped, "rgb8; jpeg compressed bgr8", jpeg)
     yield "/depthlift/color/compressed", photo
 

@@ -3,9 +3,10 @@
 const DROPPED_BITS = 11, BIAS = 128, FILLED = 128;
 const EDGE_STEP = 0.03;
 
+const decoded = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+
 async function unpack({ width, height, bytes }) {
-  const deflated = new Blob([Uint8Array.from(atob(bytes), (letter) => letter.charCodeAt(0))]);
-  const stream = deflated.stream().pipeThrough(new DecompressionStream("deflate"));
+  const stream = new Blob([decoded(bytes)]).stream().pipeThrough(new DecompressionStream("deflate"));
   const planes = new Uint8Array(await new Response(stream).arrayBuffer());
   const count = width * height, values = new Uint32Array(count);
   for (let i = 0, sum = 0; i < count; i++) {
@@ -42,13 +43,9 @@ function colourise(map, colours, shareOf) {
   });
 }
 
-function outline(map) {
-  const { width, values } = map, red = opaque([255, 40, 40]);
+function isEdge({ width, values }, i) {
   const steps = (a, b) => Math.abs(a - b) > EDGE_STEP * Math.abs(a);
-  return paint(map, (_, i) => {
-    const across = i % width > 0 && steps(values[i], values[i - 1]);
-    return across || steps(values[i], values[i - width]) ? red : 0;
-  });
+  return (i % width > 0 && steps(values[i], values[i - 1])) || steps(values[i], values[i - width]);
 }
 
 function once(make) {
@@ -56,7 +53,17 @@ function once(make) {
   return () => (made ??= make());
 }
 
-const photo = document.querySelector("#photo");
-const [before, after, confidence] = await Promise.all([
-  unpackDepth(data.before), unpackDepth(data.after), unpack(data.confidence), photo.decode(),
-]);
+// `given` is the input as it came, and `before` the same after any correction.
+async function openFrame(packed) {
+  const photo = Object.assign(new Image(), { src: packed.photo });
+  const [before, given, after, confidence] = await Promise.all([
+    unpackDepth(packed.before), unpackDepth(packed.given ?? packed.before), unpackDepth(packed.after),
+    unpack(packed.confidence), photo.decode(),
+  ]);
+  return { ...packed, photo, before, given, after, confidence, memo: {} };
+}
+
+const depthText = (depth) => (Number.isNaN(depth) ? "hole" : `${+depth.toPrecision(4)} ${data.unit}`);
+
+let frame = await openFrame(data.frames[0]);
+const ofFrame = (name, make) => (frame.memo[name] ??= make(frame));

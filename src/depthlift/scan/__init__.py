@@ -1,0 +1,1 @@
+"""Frames with poses, which correct each other's poses and depth."""
