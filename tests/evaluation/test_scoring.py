@@ -91,3 +91,22 @@ def test_real_coarse_depth(cli, public_data):
     each = [image["rmse"] for image in bicubic["images"].values()]
     assert each == pytest.approx([3.67, 4.86, 14.67], abs=0.005)
     assert lift["method"] == "lift" and lift["rmse"] < 0.9 * bicubic["rmse"]
+
+
+def test_the_field_set_is_scored_beside_the_classical_fills(cli, tmp_path):
+    """Half of the scene is a hole, whose truth is a quarter further than all the readings."""
+    truth = np.repeat(np.uint16([[1000, 1250]]), 16, 1).repeat(24, 0)
+    save(tmp_path / "a" / "photo.jpg", np.zeros((24, 32, 3), np.uint8))
+    save(tmp_path / "a" / "truth.png", truth)
+    for name in "holes", "stereo":
+        save(tmp_path / "a" / f"{name}.png", truth * (truth == 1000))
+    lines = cli("evaluate", tmp_path, "--model", "bicubic", "--json").splitlines()
+    found = {row["method"]: row["inputs"] for row in map(json.loads, lines)}
+    assert list(found) == ["nearest reading", "triangulation", "global smoother", "bicubic"]
+    for scores in found.values():
+        assert (scores["holes"]["error"], scores["stereo"]["error"]) == pytest.approx(
+            (0.2, 0.1), 1e-4
+        )
+        assert (scores["stereo"]["wrong"], scores["holes"]["of_best_fill"]) == pytest.approx(
+            (0.5, 1), 1e-4
+        )

@@ -83,7 +83,7 @@ def test_every_parameter_has_a_finite_gradient_on_flat_input(settings):
 
 @pytest.mark.parametrize("name", ["lift-bicubic", "c2pd-lite", "momnet-t"])
 def test_a_fresh_export_matches_pytorch_at_two_sizes(name, tmp_path):
-    """The full networks differ from these only in layers that any exporter takes, and cost minutes."""
+    """The full networks add only ordinary layers, and take minutes to export."""
     network = build_network(MODELS[name])
     for parameter in network.parameters():
         if not parameter.any():

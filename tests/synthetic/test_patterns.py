@@ -1,4 +1,4 @@
-"""Rendered worlds, and the patterns of depth that training reads from them."""
+"""The patterns of depth that training reads from a scene."""
 
 import pytest
 import torch

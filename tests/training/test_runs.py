@@ -11,6 +11,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import depthlift
 from depthlift.runtime.torch_weights import load_network, read_tensors
 from depthlift.synthetic.randomness import Randomness
+from depthlift.training.losses import training_loss
 from depthlift.training.recipe import Data, Folder
 from depthlift.training.sources import VALIDATION_SEED, Studio, open_sources
 from tests.helpers import rmse, save
@@ -141,3 +142,13 @@ def test_validation_takes_a_sets_held_out_frames(tmp_path):
     for seed, level in ((0, 10), (VALIDATION_SEED, 200)):
         (source,) = open_sources(data, data.train, tmp_path, seed, studio)
         assert source.draw(Randomness(0, 1), 0).photo[0, 0, 0] == level
+
+
+def test_one_freak_batch_does_not_end_a_run(cli, monkeypatch, recipe, tmp_path):
+    factors = iter([1, float("nan"), 1])
+    monkeypatch.setattr(
+        "depthlift.training.loop.training_loss",
+        lambda *given: next(factors) * training_loss(*given),
+    )
+    cli("train", recipe(TINY + "steps = 3"), "-o", tmp_path / "run")
+    assert weights(tmp_path / "run").isfinite().all()

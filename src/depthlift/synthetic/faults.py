@@ -107,7 +107,7 @@ def wrong_patches(rng: Randomness, depth: Tensor) -> Tensor:
 
 
 def blank_patches(rng: Randomness, depth: Tensor, photo: Tensor) -> Tensor:
-    """Where a photo is blank, a matcher drifts off, mostly far, in streaks along rows and columns."""
+    """Where a photo is blank, a matcher drifts off in streaks, mostly far away."""
     side = depth.shape[-1]
     grey = resize(photo.mean(1, keepdim=True), (side // 2,) * 2)
     blank = -blur((grey - local_mean(grey)).abs() + 1e-3, rng.uniform(1.5, 4)).log()

@@ -53,6 +53,13 @@ def swept(rng: Randomness, sight: Sight, side: int) -> Tensor:
     return resize_nearest(faults.crumble(rng, sight.depth), (side, side))
 
 
+def distant_stereo(rng: Randomness, sight: Sight, side: int) -> Tensor:
+    """Some metres away, an active stereo camera makes waves of a plain wall."""
+    depth = active_stereo(rng, sight, side)
+    reach = (depth / sight.depth.median()).clamp(0.3, 1.5)
+    return faults.shake(rng, depth, reach * rng.log_uniform(0.008, 0.05), rng.grain(10, 35))
+
+
 def mixture(rng: Randomness, sight: Sight, side: int) -> Tensor:
     """A depth camera where it reaches, and points or rings elsewhere."""
     dense = rng.host.choice([holes, matched, active_stereo])(rng, sight, side)
@@ -85,20 +92,21 @@ FULL_SIZE_SHARES: dict[Pattern, float] = {
     points: 0.21,
     lidar: 0.17,
     holes: 0.16,
-    matched: 0.26,
-    active_stereo: 0.08,
-    structured_light: 0.05,
+    matched: 0.24,
+    active_stereo: 0.04,
+    distant_stereo: 0.07,
+    structured_light: 0.04,
     time_of_flight: 0.01,
     clean: 0.03,
     mixture: 0.03,
 }
 COARSE_SHARES: dict[Pattern, float] = {
-    clean: 0.31,
+    clean: 0.35,
     time_of_flight: 0.32,
     phone_lidar: 0.21,
-    swept: 0.07,
-    structured_light: 0.03,
-    active_stereo: 0.03,
+    swept: 0.06,
+    structured_light: 0.015,
+    active_stereo: 0.015,
     holes: 0.02,
     lidar: 0.01,
 }

@@ -35,6 +35,14 @@ def clean(rng: Randomness, truth: Tensor, side: int) -> Tensor:
     return _holed(depth, faults.patch_holes(rng, depth, rng.grain(1, 6)) & rng.chance(0.1))
 
 
+def reference(rng: Randomness, truth: Tensor) -> Tensor:
+    """What passes for truth in public sets: a good sensor's depth, whose edges are a little off.
+    They stay sharp, or a model would learn to leave a phone's soft edges hanging."""
+    depth = faults.fatten(truth, 0.6 + rng.normal())
+    depth = faults.misplace(rng, depth, rng.uniform(0, 1), rng.uniform(0, 0.7), rng.grain(5, 16))
+    return faults.shake(rng, depth, rng.log_uniform(3e-4, 2e-3), rng.grain(3, 10))
+
+
 def phone_lidar(rng: Randomness, truth: Tensor, side: int) -> Tensor:
     """A few dots spread by the phone's own network: smooth, with soft or staircased edges."""
     depth = faults.fatten(_fine(truth, side), REACH * (0.15 + 0.35 * rng.normal()))

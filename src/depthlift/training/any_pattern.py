@@ -12,10 +12,13 @@ from depthlift.synthetic.camera import photograph, restyle
 from depthlift.synthetic.misalignment import drift, stray
 from depthlift.synthetic.patterns import Sight
 from depthlift.synthetic.randomness import Randomness
+from depthlift.synthetic.sensors import reference
 from depthlift.training.sources import Image
 
 MIN_READINGS = 5
 GREY_SHARE = 0.2
+# How often depth that was merely shrunk comes from a sensor too, whose edges are to be kept.
+REFERENCE_SHARE = 0.4
 # How often the photo is as after an imperfect warp, and by up to how many pixels.
 REALIGNED_SHARE, REALIGNED_DRIFT = 0.03, 4
 # How often the sky holds readings, and how often those are a renderer's huge stand-in.
@@ -44,6 +47,9 @@ def draw_example(rng: Randomness, crop: Image, side: int) -> Example:
     sight = Sight(restyle(rng, sight.photo), sight.depth**power, sight.beyond**power)
 
     pattern = patterns.draw_pattern(rng, sight, side)
+    coarse = sight.depth.shape[-1] >= patterns.COARSE_FROM_RATIO * side
+    if pattern is patterns.clean and coarse and rng.host.random() < REFERENCE_SHARE and known.all():
+        sight = sight._replace(depth=reference(rng, sight.depth))
     depth = pattern(rng, sight, side)
     if pattern is not patterns.matched:
         depth = depth * resize_nearest(known, (side, side))
