@@ -15,7 +15,7 @@ from depthlift.evaluation.protocol import drifted
 from depthlift.io.calibrations.files import write_calibration
 
 DRIFT = Correction(0.02 + 0.01j, 0.02)
-HOLE_SHARE = 0.15
+HOLE_SHARE, POINT_SHARE = 0.15, 0.01
 
 
 class Sizes(NamedTuple):
@@ -27,7 +27,7 @@ class Sizes(NamedTuple):
 
 
 def frame(sizes, fault=None):
-    """A photo and its depth in metres, perhaps with "holes" or "drift"."""
+    """A photo and its depth in metres, perhaps with "holes" or "drift", or as "points"."""
     photo, _, disparity = stereo_motorcycle()
     metres = 192 / (fill_from_nearest(disparity, np.isfinite(disparity)) + 31)
     if fault == "drift":
@@ -36,6 +36,8 @@ def frame(sizes, fault=None):
     if fault == "holes":
         patchy = cv2.GaussianBlur(np.random.default_rng(0).random(depth.shape), (0, 0), 2)
         depth = depth * (patchy > np.quantile(patchy, HOLE_SHARE))
+    if fault == "points":
+        depth = depth * (np.random.default_rng(0).random(depth.shape) < POINT_SHARE)
     return photo, depth
 
 

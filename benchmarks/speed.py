@@ -6,10 +6,6 @@ needs scikit-image, and opencv-contrib-python-headless in place of opencv-python
 python -m benchmarks.speed
 """
 
-import os
-import subprocess
-import sys
-import time
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from pathlib import Path
@@ -20,10 +16,11 @@ import numpy as np
 
 import depthlift
 from benchmarks.frames import Sizes, frame, write_frames, write_rig
-from benchmarks.timing import megabytes, milliseconds, peak_megabytes, print_head, print_row
+from benchmarks.timing import command, milliseconds, peak_megabytes, print_head, print_row
 from depthlift.align.rig import Rig
 from depthlift.align.tracker import Tracker
-from depthlift.core.resample import resize_bicubic
+from depthlift.core.resample import resize_bicubic, resize_nearest
+from depthlift.evaluation.classical import triangulation
 from depthlift.pipeline.lifter import PATIENCE
 
 SENSORS = [
@@ -33,15 +30,16 @@ SENSORS = [
     Sizes((4032, 3024), (256, 192)),
 ]
 CASES = {
-    "lift": ["", "align off", "holes", "drift", "calibration", "sequence"],
+    "lift": ["", "align off", "holes", "points", "drift", "calibration", "sequence"],
     "lift-fast": ["", "align off", "sequence"],
+    "lift-large": [""],
 }
 # The frames of a capture, by the photo's width.
-CAPTURES = {640: 200, 1920: 80}
+CAPTURES = {640: 60, 1920: 20}
 
 
 def repeats(sizes):
-    return 15 if sizes.photo[0] < 1000 else 5 if sizes.photo[0] < 2000 else 3
+    return 7 if sizes.photo[0] < 1000 else 3
 
 
 def yardstick(sizes):
@@ -49,6 +47,21 @@ def yardstick(sizes):
     images = photo.astype(np.float32), resize_bicubic(depth, sizes.photo)
     work = partial(cv2.ximgproc.jointBilateralFilter, *images, 9, 25, 4)
     return milliseconds(work, repeats(sizes)), peak_megabytes()
+
+
+def classical(sizes, name):
+    """What users would pick instead, on depth with holes."""
+    photo, depth = frame(sizes, "holes")
+    if name == "triangulation":
+        return milliseconds(partial(triangulation, photo, depth), 3), peak_megabytes()
+
+    def smooth():
+        weight = resize_nearest(np.float32(depth > 0), sizes.photo)
+        planes = np.dstack([resize_nearest(depth, sizes.photo), weight, weight])
+        planes = cv2.ximgproc.fastGlobalSmootherFilter(photo, planes, 30, 8)
+        return planes[..., 0] / (planes[..., 1] + 1e-9)
+
+    return milliseconds(smooth, repeats(sizes)), peak_megabytes()
 
 
 def self_alignment(sizes):
@@ -74,15 +87,6 @@ def api(sizes, model, case, folder):
     return milliseconds(work, repeats(sizes)), peak_megabytes()
 
 
-def command(*arguments):
-    """Milliseconds from start to exit, and peak megabytes."""
-    start = time.perf_counter()
-    line = [sys.executable, "-m", "depthlift", "upsample", *map(str, arguments)]
-    _, status, usage = os.wait4(subprocess.Popen(line, stdout=subprocess.DEVNULL).pid, 0)
-    assert status == 0
-    return 1000 * (time.perf_counter() - start), megabytes(usage)
-
-
 def apart(work, *arguments):
     """A child inherits its parent's peak memory, so the parent must never hold a frame."""
     with ProcessPoolExecutor(1) as child:
@@ -90,8 +94,10 @@ def apart(work, *arguments):
 
 
 def measure(sizes, folder):
+    for name in "OpenCV's fast global smoother", "triangulation":
+        yield name, *apart(classical, sizes, name)
     for model, cases in CASES.items():
-        for case in cases:
+        for case in (case for case in cases if case != "points" or sizes.photo == sizes.depth):
             yield f"{model}, {case}".strip(", "), *apart(api, sizes, model, case, folder)
     yield "self-alignment alone", *apart(self_alignment, sizes)
     if sizes.photo != sizes.depth:
@@ -102,11 +108,14 @@ def measure(sizes, folder):
 
     apart(write_frames, folder / "one", sizes, 1)
     pair = folder / "one" / "0.jpg", folder / "one" / "0_depth.png"
-    yield "command", *np.median([command(*pair, "-o", folder / "out.png") for _ in range(3)], 0)
-    yield "command, page", *command(*pair, "-o", folder / "out.html")
+    yield (
+        "command",
+        *np.median([command("upsample", *pair, "-o", folder / "out.png") for _ in range(3)], 0),
+    )
+    yield "command, page", *command("upsample", *pair, "-o", folder / "out.html")
     if count := CAPTURES.get(sizes.photo[0]):
         apart(write_frames, folder / "capture", sizes, count)
-        total, peak = command(folder / "capture", "-o", folder / "out")
+        total, peak = command("upsample", folder / "capture", "-o", folder / "out")
         yield "command, a capture's frame", total / count, peak
 
 

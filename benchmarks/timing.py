@@ -1,7 +1,9 @@
 """What the benchmarks share."""
 
+import os
 import resource
 import statistics
+import subprocess
 import sys
 import time
 
@@ -23,6 +25,15 @@ def megabytes(usage):
 
 def peak_megabytes():
     return megabytes(resource.getrusage(resource.RUSAGE_SELF))
+
+
+def command(*arguments):
+    """Milliseconds from start to exit, and peak megabytes."""
+    start = time.perf_counter()
+    line = [sys.executable, "-m", "depthlift", *map(str, arguments)]
+    _, status, usage = os.wait4(subprocess.Popen(line, stdout=subprocess.DEVNULL).pid, 0)
+    assert status == 0
+    return 1000 * (time.perf_counter() - start), megabytes(usage)
 
 
 def print_row(*cells):

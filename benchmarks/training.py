@@ -1,6 +1,6 @@
 """How much of a training step is spent waiting for data, once the pool of scenes is full.
 
-python -m benchmarks.training recipes/lift.toml DATA [DEVICE]
+python -m benchmarks.training recipes/lift-start.toml DATA [DEVICE]
 """
 
 import sys

@@ -1,5 +1,6 @@
 """The `depthlift` command. Each command imports its work when it runs, to keep start-up short."""
 
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -36,6 +37,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         app(arguments, exit_on_error=False, print_error=False)
     except KeyboardInterrupt:
         return _fail("interrupted", SIGNALLED + signal.SIGINT)
+    except BrokenPipeError:
+        # Whoever read our output has gone, as `head` does, so the last flush must go elsewhere.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except Exception as error:
         if is_out_of_memory(error):
             return _fail("out of memory: ask for a smaller --size, or use --model lift-fast")

@@ -14,7 +14,7 @@ from depthlift.io.captures.capture import Capture
 from depthlift.io.pairing import files_under
 from depthlift.io.writers import MAP_SUFFIXES, check_output
 from depthlift.jobs.folder import JobFolder
-from depthlift.jobs.job import Job, Progress
+from depthlift.jobs.job import SURVEYED_FRAMES, Job, Progress
 from depthlift.jobs.merged import (
     MIN_VOXEL,
     check_mergeable,
@@ -79,6 +79,8 @@ def upsample_capture(
             check_mergeable(capture, source)
         elif suffix == ".mcap":
             check_recordable(capture)
+        if normals:
+            _check_normals(capture)
         folder = JobFolder(root, format, inputs, normals)
         job = Job(capture, folder, model if isinstance(model, str) else Path(model), device, chosen)
         report = CaptureReport(capture.app, output, job.alignment, list(capture.notes))
@@ -88,7 +90,7 @@ def upsample_capture(
             scratch = cleanup.enter_context(TemporaryDirectory(prefix="depthlift-"))
             job.relate_frames(Path(scratch), keep_poses)
         if job.scan:
-            report.several_views = True
+            report.several_views = chosen.frame == "photo"
             report.pose_change = None if keep_poses else job.scan.greatest_move
         page = CapturePage(capture.photo_names) if suffix == ".html" else None
         frames = cleanup.enter_context(closing(job.run(workers)))
@@ -101,12 +103,19 @@ def upsample_capture(
             report.product = f"{count:,} points, in metres"
         elif report.records and page:
             written = zip(report.records, folder.written_frames(report.records), strict=True)
-            report.product = f"a page of {page.write(output, source.name, dict(written))} frames"
+            count = page.write(output, source.name, dict(written))
+            report.product = f"a page of {count} frame{'s' * (count > 1)}"
         elif report.records and suffix == ".mcap":
             write_recording(output, folder, report.records, capture, chosen.frame)
         elif report.records:
             report.notes += folder.conclude(report.records)
     return report
+
+
+def _check_normals(capture: Capture) -> None:
+    frame = next(capture.sample(SURVEYED_FRAMES))
+    if frame.unit.kind == "disparity" or not (frame.calibration.photo or frame.calibration.depth):
+        raise InputError("`normals` need depth, and the camera's intrinsics: give `calibration`")
 
 
 def _check_request(output: Path, format: str, voxel: float) -> None:

@@ -76,8 +76,6 @@ class JobFolder:
     def write(self, name: str, origin: Origin, result: Result) -> Record:
         """The record is removed first and written last, so that it vouches for whole frames."""
         self._remove(name)
-        if self._normals and (result.camera is None or result.unit.kind == "disparity"):
-            raise InputError("normals need depth, and the camera's intrinsics: give `calibration`")
         unit, metres, factor = result.unit, result.unit.metres(result.depth, result.valid), 1.0
         if metres and self._format == "png":
             # 3D tools expect millimetres, whatever the capture's own unit.
@@ -96,7 +94,7 @@ class JobFolder:
             camera=result.camera,
             pose=None if result.pose is None else result.pose.tolist(),
             saved_as=self._format,
-            has_normals=self._normals,
+            has_normals=self._normals and result.camera is not None,
         )
         files = self._written(name, record)
         write_depth(self.root / files.depth, result.depth, result.valid, unit)

@@ -52,10 +52,9 @@ class CaptureReport:
         if self.alignment:
             lines.append(f"alignment: {self.alignment}")
         if self.several_views:
-            poses = "the capture's own poses are kept"
-            if self.pose_change is not None:
-                poses = f"poses moved by up to {1000 * self.pose_change:.0f} mm"
-            lines.append(f"scan: depth from several views; {poses}")
+            lines.append("scan: depth from several views")
+        if self.pose_change is not None:
+            lines.append(f"scan: poses moved by up to {1000 * self.pose_change:.0f} mm")
         if self.product:
             lines.append(f"{self.output}: {self.product}")
         elif self.records:

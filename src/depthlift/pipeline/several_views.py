@@ -27,7 +27,7 @@ from depthlift.scan.sweep import Sweep
 from depthlift.scan.witness import Witness
 
 # The sweep's ragged outlines go back through the network, as depth this many times coarser.
-CLEANING_RATIO = 3
+CLEANING_RATIO = 4
 # That result is taken this many of the sweep's pixels around what the sweep changed.
 CLEANED_REACH = 3
 SMALLEST_SWEPT = 64
@@ -79,7 +79,7 @@ class SeveralViews:
         depth = depth / resize_smoothly(factor * np.where(jumped, 1, change), size_of(depth))
         if not jumped.any():
             return depth
-        swept = resize_nearest(1 / (sweep.nearness * factor), scaled(size, 1 / CLEANING_RATIO))
+        swept = resize_smoothly(1 / (sweep.nearness * factor), scaled(size, 1 / CLEANING_RATIO))
         cleaned = self._run(inputs._replace(depth=swept, valid=np.ones(swept.shape, bool)))
         return np.where(resize_mask(jumped, size_of(depth)), cleaned.depth, depth)
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 from mcap.writer import Writer
 from rosbags.typesys import Stores, get_typestore
+from scipy.spatial.transform import Rotation
 
 from depthlift.core.camera import Camera
 from depthlift.io.atomic import atomic_write
@@ -79,9 +79,8 @@ def _camera_info(header: Any, camera: Camera) -> Any:
 
 
 def _transforms(header: Header, pose: np.ndarray) -> Any:
-    turn = cv2.Rodrigues(pose[:3, :3])[0].ravel()
-    half = np.linalg.norm(turn) / 2
-    rotation = _new("geometry_msgs/msg/Quaternion", *turn / 2 * np.sinc(half / np.pi), np.cos(half))
+    turn = Rotation.from_matrix(pose[:3, :3]).as_quat()
+    rotation = _new("geometry_msgs/msg/Quaternion", *turn)
     place = _new("geometry_msgs/msg/Vector3", *pose[:3, 3])
     motion = _new("geometry_msgs/msg/Transform", place, rotation)
     in_world = _header(header._replace(axes=WORLD))
