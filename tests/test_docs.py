@@ -14,7 +14,7 @@ from depthlift.runtime.cards import find_weights
 from depthlift.training.recipe import Recipe
 from tests.helpers import ROOT
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 
 
 def blocks(page, language):
@@ -24,7 +24,8 @@ def blocks(page, language):
 def commands(page):
     """Those that need none of the reader's own files."""
     lines = "".join(blocks(page, "sh")).splitlines()
-    return [line for line in lines if re.match("depthlift (upsample examples/|export lift)", line)]
+    own = "depthlift (upsample examples/|mesh scan-sharp)"
+    return [line for line in lines if re.match(own, line)]
 
 
 @pytest.fixture
@@ -44,11 +45,12 @@ def test_python_examples(code, clone):
     assert all((clone / name).exists() for name in re.findall(r'save\("(.*?)"', code))
 
 
-@pytest.mark.parametrize("line", [line for page in PAGES for line in commands(page)])
-def test_commands(line, cli, clone):
-    _, *words = shlex.split(line, comments=True)
-    cli(*words)
-    assert (clone / words[words.index("-o") + 1]).exists()
+@pytest.mark.parametrize("page", [*filter(commands, PAGES)], ids=lambda page: page.name)
+def test_commands(page, cli, clone):
+    for line in commands(page):
+        _, *words = shlex.split(line, comments=True)
+        cli(*words)
+        assert (clone / words[words.index("-o") + 1]).exists()
 
 
 @pytest.mark.skipif(not (ROOT / "examples/node_modules").is_dir(), reason="see docs/onnx.md")

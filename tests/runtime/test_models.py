@@ -44,7 +44,7 @@ def test_weights_agree_with_their_card_and_recipe(card, scale):
     for fact in ("frame", "tileable", "self_aligns"):
         assert getattr(header.network, fact) == getattr(card, fact)
     assert header.min_ratio <= scale <= header.max_ratio
-    assert card.terms and card.scores
+    assert card.terms and (card.scores or card.field_scores)
     assert header.steps == steps_of(path.stem)
 
 
