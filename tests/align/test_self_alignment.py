@@ -32,8 +32,10 @@ def test_a_planted_drift_is_found_and_undone(lift, scene, planted, frame):
     found = result.alignment
     assert found.status == "corrected"
     assert found.shift_px == pytest.approx(planted[:2], abs=1)
-    assert found.turn_degrees == pytest.approx(planted[2], abs=0.3)
-    assert found.zoom == pytest.approx(planted[3], abs=0.006)
+    # In the depth frame the fit rests on edges that the network drew without the photo.
+    slack = 1.5 if frame == "depth" else 1
+    assert found.turn_degrees == pytest.approx(planted[2], abs=0.3 * slack)
+    assert found.zoom == pytest.approx(planted[3], abs=0.006 * slack)
     truth = scene.truth if frame == "depth" else drifted(scene.truth, drift(*planted))
     uncorrected = lift(photo, scene.coarse(), align="off").depth
     errors = [

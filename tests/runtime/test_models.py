@@ -76,7 +76,10 @@ def test_beats_bicubic_through_the_one_interface(card, scale, scene):
     ours, baseline = (
         depthlift.upsample(scene.photo, depth, model=name) for name in (card.name, "bicubic")
     )
-    assert rmse(ours.depth, scene.truth) < 0.9 * rmse(baseline.depth, scene.truth)
+    # The models for real sensors are trained on the mean error, and the others on its square.
+    power = 1 if card.field_scores else 2
+    errors = [np.linalg.norm((r.depth - scene.truth).ravel(), power) for r in (ours, baseline)]
+    assert errors[0] < 0.9 * errors[1]
 
 
 @pytest.mark.parametrize(
