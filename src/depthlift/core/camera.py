@@ -9,7 +9,7 @@ from msgspec.structs import astuple, replace
 from numpy.typing import ArrayLike
 
 from depthlift.core.correction import Correction
-from depthlift.core.resample import Size, as_pairs
+from depthlift.core.resample import Size, as_pairs, pixel_grid
 from depthlift.core.settings import Positive, Settings
 
 Vector = tuple[float, float, float]
@@ -59,6 +59,10 @@ class Camera(Settings, frozen=True):
 
     def undistorted(self) -> "Camera":
         return replace(self, distortion=(), fisheye=False)
+
+    def undistortion_map(self) -> np.ndarray:
+        """For each pixel of the undistorted camera, the pixel of this one that shows the same."""
+        return self.project(self.undistorted().rays(pixel_grid(self.size)))
 
     def resized(self, size: Size) -> "Camera":
         across, down = size[0] / self.width, size[1] / self.height

@@ -7,7 +7,7 @@ import numpy as np
 
 from depthlift.core.camera import Camera
 from depthlift.core.geometry import unproject
-from depthlift.core.resample import pixel_grid, sample
+from depthlift.core.resample import sample
 from depthlift.pipeline.result import Result
 
 # A blend that differs from the nearest pixel by more than this share lies across an edge.
@@ -24,8 +24,7 @@ def as_pinhole(result: Result) -> Result:
 
 def _undistorted(result: Result, camera: Camera) -> Result:
     """It keeps its size, focal length and principal point."""
-    pinhole = camera.undistorted()
-    sources = camera.project(pinhole.rays(pixel_grid(camera.size)))
+    sources = camera.undistortion_map()
 
     def picked(plane: np.ndarray) -> np.ndarray:
         numbers = plane.view(np.uint8) if plane.dtype == bool else plane
@@ -39,5 +38,5 @@ def _undistorted(result: Result, camera: Camera) -> Result:
         filled=picked(result.filled),
         confidence=picked(result.confidence),
         photo=sample(result.photo, sources, cv2.INTER_CUBIC),
-        camera=pinhole,
+        camera=camera.undistorted(),
     )

@@ -14,7 +14,7 @@ from depthlift.core.camera import Camera
 from depthlift.core.frame import Frame
 from depthlift.core.geometry import unproject
 from depthlift.core.holes import thinned
-from depthlift.core.resample import at_most, pixel_grid, resize_smoothly, sample, size_of
+from depthlift.core.resample import at_most, resize_smoothly, sample, size_of
 
 DEPTH_SIDE, PHOTO_SIDE = 320, 960
 LANDMARKS = 200
@@ -88,5 +88,4 @@ def evenly(rows: np.ndarray, count: int) -> np.ndarray:
 def _undistorted(image: np.ndarray, camera: Camera, how: int = cv2.INTER_LINEAR) -> np.ndarray:
     if not camera.distorts:
         return image
-    camera = camera.resized(size_of(image))
-    return sample(image, camera.project(camera.undistorted().rays(pixel_grid(camera.size))), how)
+    return sample(image, camera.resized(size_of(image)).undistortion_map(), how)

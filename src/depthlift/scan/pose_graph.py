@@ -25,12 +25,11 @@ def solve(
 ) -> list[np.ndarray]:
     """The steps between the `given` poses count as measured too. A wrong link is outvoted."""
     edges = [*_steps(given).items(), *links.items()]
-    poses = list(start)
+    poses, roots = list(start), [_root(link.information) for _, link in edges]
     for tolerance in TOLERANCES:
         blocks, misses = [], []
-        for (source, target), link in edges:
+        for ((source, target), link), root in zip(edges, roots, strict=True):
             motion = np.linalg.inv(poses[target]) @ poses[source]
-            root = _root(link.information)
             miss = root @ as_twist(motion @ np.linalg.inv(link.motion))
             weight = (1 + miss @ miss / tolerance**2) ** -0.5
             blocks += [weight * root @ adjoint(motion), -weight * root]

@@ -55,10 +55,10 @@ def register(source: Glimpse, target: Glimpse) -> Link | None:
     """None if they have too little in common, or cannot be brought to agree."""
     motion = given = source.motion_to(target)
     points = evenly(source.points[_is_smooth(source.depth)], SURFACE_POINTS)
-    surface, corners = Surface(target), tracked_corners(source, target)
-    leash = spread_information(LEASH, LEASH * source.distance)
     if len(points) < FEWEST_POINTS:
         return None
+    surface, corners = Surface(target), tracked_corners(source, target)
+    leash = spread_information(LEASH, LEASH * source.distance)
     for tolerance in TOLERANCES:
         on_surface = surface.equations(transform(motion, points))
         if len(on_surface.miss) < FEWEST_POINTS:
