@@ -46,16 +46,20 @@ def test_confidence_is_the_chance_of_an_error_under_one_per_cent(depth, chance_g
     assert found == pytest.approx(-math.log(chance_given), rel=1e-5)
 
 
+# Of a log error of 0.3, which is 3 times the wide scale and 20 times the narrow one.
+PENALTY = math.log(4) + 0.03 * math.log(401)
+# A flat truth has only the least relief, 0.01. The error is 30 times that.
+SQUARES = 6 * (math.log(1.1) + 0.03 * math.log(1 + 1 / 2.25)) * 29.5 + 1.5 * 0.3
+
+
 @pytest.mark.parametrize(
-    ("given", "exact", "factor", "added"),
-    [(2, None, 1, 0), (1, None, 1.15, 0), (2, torch.ones(1), 1, 0.9)],
+    ("given", "exact", "expected"),
+    [(2, None, PENALTY), (1, None, 1.15 * PENALTY), (2, torch.ones(1), PENALTY / 4 + SQUARES)],
     ids=["alone", "exact readings", "merely shrunk"],
 )
-def test_the_robust_loss(given, exact, factor, added):
-    """A log error of 0.3 is 3 times the wide scale, and 20 times the narrow one."""
-    penalty = math.log(4) + 0.03 * math.log(401)
+def test_the_robust_loss(given, exact, expected):
     found = loss_of(math.exp(0.3) * ONES, given=given, exact=exact, robust=1)
-    assert found == pytest.approx(math.sqrt(factor * penalty + added + 0.02), rel=1e-5)
+    assert found == pytest.approx(math.sqrt(expected + 0.02), rel=1e-5)
 
 
 @pytest.mark.parametrize("shape", [(16, 144), (144, 16)])

@@ -5,9 +5,10 @@ amounts are shares of the depth; both are tensors (N, 1, 1, 1).
 """
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
-from depthlift.nets.operators import local_mean, resize
+from depthlift.nets.operators import local_mean, resize, resize_nearest
 from depthlift.synthetic.filters import blur, displace, displace_depth, local_max
 from depthlift.synthetic.randomness import Randomness
 
@@ -50,9 +51,9 @@ def wipe_relief(depth: Tensor, sigma: Tensor, amount: Tensor) -> Tensor:
     return depth - lost * ((depth - blur(depth, sigma)) / lost).tanh()
 
 
-def mix_returns(rng: Randomness, depth: Tensor, sigma: Tensor) -> Tensor:
+def mix_returns(rng: Randomness, depth: Tensor, sigma: Tensor, lean: float = 1) -> Tensor:
     """Flying pixels: a pixel across an edge leans to the surface that sends back more light."""
-    strength = (depth / depth.mean((2, 3), keepdim=True)) ** rng.uniform(-4, 2)
+    strength = (depth / depth.mean((2, 3), keepdim=True)) ** (lean * rng.uniform(-4, 2))
     return blur(depth * strength, sigma) / blur(strength, sigma)
 
 
@@ -132,8 +133,21 @@ def through_glass(rng: Randomness, depth: Tensor, beyond: Tensor) -> tuple[Tenso
     patches = rng.noise(side, rng.grain(8, 30))
     rim = (local_max(glass.float()) + local_max(-glass.float()) > 0).float()
     rim = blur(rim, rng.uniform(1, 4)) + 0.1 * patches > rng.uniform(0.15, 0.5)
-    lost = rim & (local_max(glass.float()) > 0) | glass & (patches.abs() < rng.uniform(0, 1.5))
-    return torch.where(patches < rng.uniform(0, 2), beyond, depth), lost
+    lost = rim & (local_max(glass.float()) > 0) | glass & (patches.abs() < rng.uniform(0, 2))
+    lost = blur(lost.float(), rng.uniform(0.3, 3)) > rng.uniform(0.2, 0.5)
+    return torch.where(patches < rng.uniform(-0.5, 2), beyond, depth), lost
+
+
+def standing_things(rng: Randomness, depth: Tensor) -> Tensor:
+    """What would lie behind some of the things that stand out from their surroundings. Elsewhere
+    it is the depth itself. So any thing can be made as hard to see as glass."""
+    side, reach = depth.shape[-1], round(rng.grain(3, 12))
+    behind = resize_nearest(depth, (side // 4, side // 4))
+    for sign in (1, -1):
+        behind = sign * F.max_pool2d(sign * behind, 2 * reach + 1, 1, reach)
+    behind = resize(behind, (side, side))
+    chosen = rng.noise(side, 90) > rng.uniform(-1, 0.5)
+    return torch.where(chosen & (behind > (1 + STEP) * depth), behind, depth)
 
 
 def _steps(depth: Tensor) -> Tensor:

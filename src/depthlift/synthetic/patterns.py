@@ -1,6 +1,7 @@
 """Depth of every pattern that users bring: coarse, dense, sparse, holed, or a mixture."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import torch
@@ -60,6 +61,19 @@ def distant_stereo(rng: Randomness, sight: Sight, side: int) -> Tensor:
     return faults.shake(rng, depth, reach * rng.log_uniform(0.008, 0.05), rng.grain(10, 35))
 
 
+def stereo_on_glass(rng: Randomness, sight: Sight, side: int) -> Tensor:
+    """Up close, an active stereo camera is all but exact, except on what is clear or black."""
+    beyond = sight.beyond
+    if not (beyond > sight.depth).any():
+        beyond = faults.standing_things(rng, sight.depth)
+    deceived, lost = faults.through_glass(rng, sight.depth, beyond)
+    depth = faults.fatten(deceived, rng.uniform(0, 3))
+    lost |= faults.shadow_holes(rng, sight.depth, rng.grain(2, 8)) & rng.chance(0.7)
+    lost |= faults.patch_holes(rng, depth, rng.grain(3, 9)) & rng.chance(0.3)
+    depth = faults.shake(rng, depth, rng.log_uniform(3e-4, 3e-3), rng.grain(3, 12))
+    return resize_nearest(depth * ~lost, (side, side))
+
+
 def mixture(rng: Randomness, sight: Sight, side: int) -> Tensor:
     """A depth camera where it reaches, and points or rings elsewhere."""
     dense = rng.host.choice([holes, matched, active_stereo])(rng, sight, side)
@@ -83,28 +97,32 @@ def _camera(sensor: sensors.Sensor, most_noise: float, wrong_share: float = 0) -
 
 
 phone_lidar = _camera(sensors.phone_lidar, 0)
+# An iPhone's edges are mostly as sharp as this.
+sharp_phone_lidar = _camera(partial(sensors.phone_lidar, sloppiness=0.35), 0)
 time_of_flight = _camera(sensors.time_of_flight, 0.022, wrong_share=0.05)
 structured_light = _camera(sensors.structured_light, 0.003)
 active_stereo = _camera(sensors.stereo, 0.003, wrong_share=0.3)
 
 # How often each is drawn, for depth at about the photo's size and for coarser depth.
 FULL_SIZE_SHARES: dict[Pattern, float] = {
-    points: 0.21,
-    lidar: 0.17,
-    holes: 0.16,
+    points: 0.2,
+    lidar: 0.16,
+    holes: 0.18,
     matched: 0.24,
-    active_stereo: 0.04,
-    distant_stereo: 0.07,
+    active_stereo: 0.03,
+    stereo_on_glass: 0.03,
+    distant_stereo: 0.06,
     structured_light: 0.04,
     time_of_flight: 0.01,
-    clean: 0.03,
+    clean: 0.02,
     mixture: 0.03,
 }
 COARSE_SHARES: dict[Pattern, float] = {
-    clean: 0.35,
-    time_of_flight: 0.32,
-    phone_lidar: 0.21,
-    swept: 0.06,
+    clean: 0.44,
+    time_of_flight: 0.27,
+    sharp_phone_lidar: 0.13,
+    phone_lidar: 0.05,
+    swept: 0.05,
     structured_light: 0.015,
     active_stereo: 0.015,
     holes: 0.02,
@@ -112,13 +130,13 @@ COARSE_SHARES: dict[Pattern, float] = {
 }
 COARSE_FROM_RATIO = 1.6
 # Glass is rare, so a crop that is this much glass often goes to a camera that it deceives.
-GLASSY_FROM, GLASSY_SHARE = 0.03, 0.4
+GLASSY_FROM, GLASSY_SHARE = 0.03, 0.5
 
 
 def draw_pattern(rng: Randomness, sight: Sight, side: int) -> Pattern:
     ratio = sight.depth.shape[-1] / side
     glassy = (sight.beyond > sight.depth).float().mean() > GLASSY_FROM
     if ratio < COARSE_FROM_RATIO and glassy and rng.host.random() < GLASSY_SHARE:
-        return active_stereo
+        return rng.host.choice([active_stereo, stereo_on_glass, stereo_on_glass])
     shares = COARSE_SHARES if ratio >= COARSE_FROM_RATIO else FULL_SIZE_SHARES
     return rng.host.choices(list(shares), list(shares.values()))[0]

@@ -35,20 +35,25 @@ def clean(rng: Randomness, truth: Tensor, side: int) -> Tensor:
     return _holed(depth, faults.patch_holes(rng, depth, rng.grain(1, 6)) & rng.chance(0.1))
 
 
-def reference(rng: Randomness, truth: Tensor) -> Tensor:
-    """What passes for truth in public sets: a good sensor's depth, whose edges are a little off.
-    They stay sharp, or a model would learn to leave a phone's soft edges hanging."""
-    depth = faults.fatten(truth, 0.6 + rng.normal())
-    depth = faults.misplace(rng, depth, rng.uniform(0, 1), rng.uniform(0, 0.7), rng.grain(5, 16))
+def reference(rng: Randomness, truth: Tensor, side: int) -> Tensor:
+    """What passes for truth in public sets: a good sensor's depth, whose edges are a little soft,
+    and off the photo's by a fraction of a pixel of a map `side` wide."""
+    pixel = truth.shape[-1] / side
+    depth = faults.fatten(truth, pixel * (0.08 + 0.15 * rng.normal()))
+    drift, ragged = pixel * rng.uniform(0, 0.25), pixel * rng.uniform(0, 0.14)
+    depth = faults.misplace(rng, depth, drift, ragged, pixel * rng.grain(1.2, 5))
+    depth = faults.mix_returns(rng, depth, pixel * rng.uniform(0.04, 0.2) * rng.chance(0.85), 0.3)
     return faults.shake(rng, depth, rng.log_uniform(3e-4, 2e-3), rng.grain(3, 10))
 
 
-def phone_lidar(rng: Randomness, truth: Tensor, side: int) -> Tensor:
+def phone_lidar(rng: Randomness, truth: Tensor, side: int, sloppiness: float = 1) -> Tensor:
     """A few dots spread by the phone's own network: smooth, with soft or staircased edges."""
-    depth = faults.fatten(_fine(truth, side), REACH * (0.15 + 0.35 * rng.normal()))
-    depth = _misplaced(rng, depth, drift=(0.1, 0.7), ragged=0.3, grain=(1.5, 5))
+    reach = REACH * sloppiness
+    depth = faults.fatten(_fine(truth, side), reach * (0.15 + 0.35 * rng.normal()))
+    drift = 0.1 * sloppiness, 0.7 * sloppiness
+    depth = _misplaced(rng, depth, drift, ragged=0.3 * sloppiness, grain=(1.5, 5))
     depth = faults.wipe_relief(depth, REACH * rng.uniform(0.4, 1.6), rng.log_uniform(0.01, 0.3))
-    depth = faults.mix_returns(rng, depth, REACH * rng.uniform(0, 0.9) * rng.chance(0.6))
+    depth = faults.mix_returns(rng, depth, reach * rng.uniform(0, 0.9) * rng.chance(0.6))
     depth = resize(depth, (side, side))
     return faults.shake(rng, depth, rng.log_uniform(1e-4, 1.2e-3), rng.grain(1, 8))
 

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 
 from depthlift.synthetic import faults
-from depthlift.synthetic.filters import displace
+from depthlift.synthetic.filters import displace, displace_depth
 from depthlift.synthetic.randomness import Randomness
 
 
@@ -37,9 +37,12 @@ def lidar_rings(rng: Randomness, depth: Tensor) -> Tensor:
     hidden = displace(depth, parallax * nearness, "nearest")
     leaks = (hidden > 1.1 * depth) & hits(nearness * depth / hidden + 0.3)
     shadowed = displace(depth, -parallax * nearness / 2, "nearest") < 0.8 * depth
-    readings = torch.where(leaks, hidden, depth * (hits(nearness) & ~shadowed))
+    # Each laser points a little higher or lower than its maker says, which shows on the ground.
+    ring = (height / gap).floor()
+    aimed = displace_depth(depth, torch.cat([0 * ring, (ring * 1.7).sin()], 1) * rng.uniform(0, 1))
+    readings = torch.where(leaks, hidden, aimed * (hits(nearness) & ~shadowed))
     readings = displace(readings, rng.normal(2) * rng.uniform(0, 1.2), "nearest")
-    ring_bias = ((height / gap).floor() * 2.4).sin() * rng.uniform(0, 0.002)
+    ring_bias = (ring * 2.4).sin() * rng.uniform(0, 0.004)
     readings = faults.shake(rng, readings * (1 + ring_bias), rng.log_uniform(3e-4, 3e-3))
     lost = rng.noise(side, rng.grain(10, 50)) + 0.5 * rng.normal(1, side, side)
     return readings * (lost < rng.uniform(0.8, 3))

@@ -18,7 +18,7 @@ from depthlift.training.sources import Image
 MIN_READINGS = 5
 GREY_SHARE = 0.2
 # How often depth that was merely shrunk comes from a sensor too, whose edges are to be kept.
-REFERENCE_SHARE = 0.4
+REFERENCE_SHARE = 0.7
 # How often the photo is as after an imperfect warp, and by up to how many pixels.
 REALIGNED_SHARE, REALIGNED_DRIFT = 0.03, 4
 # How often the sky holds readings, and how often those are a renderer's huge stand-in.
@@ -49,7 +49,7 @@ def draw_example(rng: Randomness, crop: Image, side: int) -> Example:
     pattern = patterns.draw_pattern(rng, sight, side)
     coarse = sight.depth.shape[-1] >= patterns.COARSE_FROM_RATIO * side
     if pattern is patterns.clean and coarse and rng.host.random() < REFERENCE_SHARE and known.all():
-        sight = sight._replace(depth=reference(rng, sight.depth))
+        sight = sight._replace(depth=reference(rng, sight.depth, side))
     depth = pattern(rng, sight, side)
     if pattern is not patterns.matched:
         depth = depth * resize_nearest(known, (side, side))
@@ -60,7 +60,7 @@ def draw_example(rng: Randomness, crop: Image, side: int) -> Example:
     if rng.host.random() < REALIGNED_SHARE:
         photo, trust = drift(rng, stray(rng, photo), REALIGNED_DRIFT), REALIGNED
     # Clean depth must be believed even against its photo.
-    elif rng.host.random() < (0.5 if exact else 0.1):
+    elif rng.host.random() < (0.3 if exact else 0.1):
         photo = stray(rng, photo)
     photo = photograph(rng, photo) if rendered else photo
     photo = torch.where(rng.chance(GREY_SHARE), photo.mean(1, keepdim=True), photo)

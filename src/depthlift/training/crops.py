@@ -11,12 +11,14 @@ from depthlift.training.sources import Image
 
 # Or any glimpse of sky would outweigh a room full of furniture.
 BUSYNESS_CAP = 0.1
+# Glass is rare, and has much to teach.
+GLASS_BUSYNESS = 0.05
 
 
 def busy_crop(rng: Randomness, image: Image, size: int) -> Image:
     """The busier of two random crops: flat walls teach little."""
     first, second = random_crop(rng, image, size), random_crop(rng, image, size)
-    busier = _busyness(first.truth) > _busyness(second.truth)
+    busier = _busyness(first) > _busyness(second)
     # Choosing on the device spares a GPU a wait for each crop.
     return _each_plane(lambda a, b: torch.where(busier, a, b), first, second)
 
@@ -32,10 +34,11 @@ def _each_plane(change: Callable[..., Tensor], *images: Image) -> Image:
     return Image._make(change(*f) if isinstance(f[0], Tensor) else f[0] for f in fields)
 
 
-def _busyness(truth: Tensor) -> Tensor:
-    sparse = truth[:, ::4, ::4].log()
+def _busyness(crop: Image) -> Tensor:
+    sparse = crop.truth[:, ::4, ::4].log()
     down, across = (sparse.diff(dim=axis).square().clamp(max=BUSYNESS_CAP) for axis in (1, 2))
-    return down.mean() + across.mean()
+    glass = 0 if crop.beyond is None else (crop.beyond > crop.truth)[:, ::4, ::4].float().mean()
+    return down.mean() + across.mean() + GLASS_BUSYNESS * glass
 
 
 def random_crop(rng: Randomness, image: Image, size: int) -> Image:

@@ -13,8 +13,9 @@ RIPPLE_SCALE, RIPPLE_WEIGHT = 0.004, 0.02
 # A reading this close to the truth must come back, however few there are.
 EXACT_READING, READING_WEIGHT = 5e-4, 0.15
 DRAFT_WEIGHT = 0.05
-# Depth that was merely shrunk is judged by its RMSE too, as the benchmarks judge it.
-RMSE_WEIGHT, RMSE_CAP = 3.0, 0.7
+# Depth that was merely shrunk is judged mostly by its squared error, as the benchmarks judge it.
+RMSE_WEIGHT, RMSE_CAP, SQUARES_WEIGHT, ROBUST_SHARE = 1.5, 0.7, 6.0, 0.25
+RELIEF_REACH, LEAST_RELIEF = 4, 0.01
 # Keeps a crop with next to no error from outweighing the rest.
 FLOOR = 0.02
 
@@ -37,9 +38,22 @@ def robust_loss(prediction: Prediction, batch: Batch) -> Tensor:
         goal, seen = (F.avg_pool2d(plane, cell) for plane in (truth, known))
         loss = loss + DRAFT_WEIGHT * masked_mean(_penalty(_log(draft) - goal), seen == 1)
     if batch.exact is not None:
-        squares = masked_mean(error.clamp(-RMSE_CAP, RMSE_CAP).square(), known)
-        loss = loss + RMSE_WEIGHT * batch.exact * (squares + 1e-8).sqrt()
+        loss = loss.lerp(ROBUST_SHARE * loss + _squares(error, truth, known), batch.exact)
     return (loss + FLOOR).sqrt()
+
+
+def _squares(error: Tensor, truth: Tensor, known: Tensor) -> Tensor:
+    """The RMSE heeds only the highest steps, so each error is also set against its own step."""
+    side = 2 * RELIEF_REACH + 1
+    extremes = torch.cat([truth, -truth], 1)
+    for window in (side, 1), (1, side):
+        extremes = F.max_pool2d(extremes, window, 1, [length // 2 for length in window])
+    relief = extremes.sum(1, keepdim=True) + LEAST_RELIEF
+    own = _penalty(relief) * F.smooth_l1_loss(
+        error / relief, torch.zeros_like(error), reduction="none"
+    )
+    overall = masked_mean(error.clamp(-RMSE_CAP, RMSE_CAP).square(), known) + 1e-8
+    return SQUARES_WEIGHT * masked_mean(own, known) + RMSE_WEIGHT * overall.sqrt()
 
 
 def _penalty(error: Tensor) -> Tensor:

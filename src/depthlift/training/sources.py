@@ -29,8 +29,6 @@ from depthlift.training.recipe import Data, Folder, SceneSettings, WorldSettings
 
 SCENES_AT_ONCE = {"cpu": 2, "cuda": 32}
 MAX_TEXTURES = 500
-# The choice of worlds widens as a run goes on, which spreads the time of rendering them.
-FIRST_WORLDS, STEPS_PER_WORLD = 300, 8
 VALIDATION_SEED, VALIDATION_WORLDS = "validation", 12
 
 
@@ -131,8 +129,7 @@ class WorldSource:
         self._album = Album(root / settings.furniture, root / settings.cache, name, settings.size)
 
     def draw(self, rng: Randomness, step: int) -> Image:
-        world = rng.host.randrange(min(self._count, FIRST_WORLDS + step // STEPS_PER_WORLD))
-        view = rng.host.randrange(VIEWS)
+        world, view = rng.host.randrange(self._count), rng.host.randrange(VIEWS)
         planes = self._album.view(world, view)[:3]
         photo, depth, beyond = (_channels_first(plane, self._studio.device) for plane in planes)
         image = Image(photo, depth, depth < SKY, beyond=beyond)
