@@ -50,7 +50,8 @@ class ChooserSettings(_Architecture, frozen=True, tag="chooser"):
 
     The working size is the photo's over `reduction`, and at most `working_ratio` times the depth's
     unless that is under `least_side`. A level repeats its choice `rounds` times. `steepness`
-    sharpens the last choice, outside training. `hinted` adds DINOv2's features.
+    sharpens the last choice, outside training. A pixel may keep its own reading unless the ratio
+    is over `keeps_up_to`. `hinted` adds DINOv2's features.
     """
 
     tileable: ClassVar[bool] = True
@@ -68,6 +69,7 @@ class ChooserSettings(_Architecture, frozen=True, tag="chooser"):
     working_ratio: Positive = 4
     least_side: Positive = 320
     steepness: Annotated[float, msgspec.Meta(ge=1)] = 1.0
+    keeps_up_to: Annotated[float, msgspec.Meta(ge=1)] | None = None
     hinted: bool = False
 
     def shrink(self, ratio: float) -> float:

@@ -1,6 +1,7 @@
 """Small tensor operators that networks, losses and simulations share. All take (N, C, H, W)."""
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import torch
@@ -44,7 +45,9 @@ def enlarge(x: Tensor, size: Sequence[int]) -> Tensor:
 
 
 def resize_nearest(x: Tensor, size: Sequence[int]) -> Tensor:
-    """By whole rows and columns, which exports to a faster graph than `nearest-exact` does."""
+    """By whole rows and columns, which is faster than `nearest-exact` except in a graph."""
+    if torch.compiler.is_exporting():
+        return F.interpolate(x, size=tuple(size), mode="nearest-exact")
     for axis in (-1, -2):
         centres = 2 * torch.arange(size[axis], device=x.device) + 1
         x = x.index_select(axis, centres * x.shape[axis] // (2 * size[axis]))
@@ -60,6 +63,11 @@ def back_project(sharp: Tensor, coarse: Tensor, valid: Tensor) -> Tensor:
     """Brings `sharp` closer to depth that bicubic would shrink to `coarse`."""
     missing = (coarse - shrink_bicubic(sharp, coarse.shape[-2:])) * valid
     return sharp + enlarge(missing, sharp.shape[-2:])
+
+
+def parts(x: Tensor, channels: Sequence[int]) -> list[Tensor]:
+    """`x.split(channels, 1)`, which an exported graph would copy twice."""
+    return [x[:, start:end] for start, end in pairwise(accumulate(channels, initial=0))]
 
 
 def channels_last(x: Tensor) -> Tensor:

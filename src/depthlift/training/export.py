@@ -15,6 +15,7 @@ from depthlift.io.writers import check_output
 from depthlift.nets.dinov2 import Dinov2
 from depthlift.runtime.header import Header
 from depthlift.runtime.torch_weights import ONNX_PREFIX, load_network
+from depthlift.training.translations import TRANSLATIONS
 
 OPSET = 18
 
@@ -83,6 +84,7 @@ def _trace(graph: nn.Module, example: dict[str, Tensor], outputs: list[str]) -> 
             output_names=outputs,
             dynamic_shapes=free.dynamic_shapes(graph, inputs),
             opset_version=OPSET,
+            custom_translation_table=TRANSLATIONS,
             # Folding would rename parameters; runtimes optimise as they load anyway.
             optimize=False,
             verbose=False,
@@ -100,8 +102,8 @@ def _save(model: onnx.ModelProto, output: Path) -> None:
 
 def _strip_debug_notes(graph: onnx.GraphProto) -> None:
     """They hold stack traces, and so the exporting machine's paths."""
-    del graph.value_info[:]
-    for item in (graph, *graph.node, *graph.input, *graph.output, *graph.initializer):
+    values = *graph.input, *graph.output, *graph.initializer, *graph.value_info
+    for item in (graph, *graph.node, *values):
         del item.metadata_props[:]
     for node in graph.node:
         for attribute in node.attribute:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from depthlift.nets.chooser.evidence import Readings
 from depthlift.nets.chooser.neighbours import colour_distance, differences, gentle_slope, squash
 from depthlift.nets.directions import convolution, grouped, plain, pointing
-from depthlift.nets.operators import channels_last
+from depthlift.nets.operators import channels_last, parts
 
 READING_OPTIONS = 4
 # The head start of keeping the depth as it is, as a logit.
@@ -48,7 +48,7 @@ class Choice(nn.Module):
             around = differences(readings.colour.flatten(0, 1)[:, None], self._offsets)
             seen.append(colour_distance(around.unflatten(0, (-1, 3))))
         features = self.blocks(features + self.look(channels_last(torch.cat(seen, 1))))
-        nudge, stay, logits = self.head(features).float().split([1, 1, moves.shape[1]], 1)
+        nudge, stay, logits = parts(self.head(features).float(), (1, 1, moves.shape[1]))
         # A softmax, spelt out: over channels, ONNX Runtime's own takes five times as long.
         odds = (logits - (stay + INERTIA)).clamp(-LOGIT_LIMIT, LOGIT_LIMIT).exp()
         weights = odds / (1 + odds.sum(1, keepdim=True))

@@ -9,7 +9,14 @@ from torch import Tensor
 
 from depthlift.nets.chooser.neighbours import colour_distance, squash
 from depthlift.nets.normalise import PHOTO_VARIANCE_FLOOR, depth_likeness
-from depthlift.nets.operators import doubled, local_mean, pad_to_multiple, resize, resize_nearest
+from depthlift.nets.operators import (
+    doubled,
+    local_mean,
+    pad_to_multiple,
+    parts,
+    resize,
+    resize_nearest,
+)
 
 PIXEL_FEATURES, CELL_FEATURES = 5, 12
 # Readings spread over this many doublings of distance, losing all but a share at each.
@@ -74,7 +81,7 @@ def gather_evidence(placed: Placed) -> Evidence:
     photo, blended, samples, trust = placed
     colour = (F.avg_pool2d(photo, 2) - 0.5) * trust
     mean, way, read_colour, remoteness = _closest_readings(blended, colour)
-    sample, sampled = samples.split(1, 1)
+    sample, sampled = parts(samples, (1, 1))
     unsampled = FAR_BEYOND * (1 - sampled)
     least = mean.minimum(-F.max_pool2d(-sample - unsampled, 2))
     greatest = mean.maximum(F.max_pool2d(sample - unsampled, 2))
@@ -115,7 +122,7 @@ def _closest_readings(blended: Tensor, colour: Tensor) -> Sequence[Tensor]:
     own = torch.cat([own, colour * own[:, 1:2]], 1)
     spread = torch.where(own[:, 1:2] > 1e-3, own, _spread(own))
     weight = spread[:, 1:2].clamp(min=1e-30)
-    depth, _, at, read_colour = (spread / weight).split([1, 1, 2, 3], 1)
+    depth, _, at, read_colour = parts(spread / weight, (1, 1, 2, 3))
     return depth, at - F.avg_pool2d(place, 2), read_colour, weight.log() / -12
 
 

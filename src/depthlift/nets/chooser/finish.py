@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from depthlift.nets.chooser.evidence import Evidence
 from depthlift.nets.chooser.neighbours import SENSITIVITY, differences, ring, squash
 from depthlift.nets.directions import convolution, grouped, plain, pointing
-from depthlift.nets.operators import channels_last, local_mean, resize
+from depthlift.nets.operators import channels_last, local_mean, parts, resize
 
 
 class Rule(NamedTuple):
@@ -39,7 +39,7 @@ class Finish(nn.Module):
         fixed, colour = depth.detach(), evidence.readings.colour
         around = differences(fixed, ring(1))
         features = (features + self.look(channels_last(squash(around)))).relu()
-        outputs = self.head(features).float().split([1, 1, 1, 3, 1, 1, 1], 1)
+        outputs = parts(self.head(features).float(), (1, 1, 1, 3, 1, 1, 1))
         tear, side, follow, tint, keep, keep_outlier, confidence = outputs
 
         nearer = (-around).amax(1, keepdim=True).relu()
@@ -62,14 +62,18 @@ class Finish(nn.Module):
         )
 
 
-def apply_rule(
-    rule: Rule, cells: Sequence[int], photo: Tensor, reading: Tensor, read: Tensor, steepness: float
-) -> tuple[Tensor, Tensor]:
-    """Log depth and the logit of its confidence, at the size of the photo, its `reading`s and
-    their mask. `cells` is the part of the rule that is not padding."""
-    rule = Rule(*(resize(x[..., : cells[0], : cells[1]], photo.shape[-2:]) for x in rule))
-    side = rule.side + (rule.by_colour * photo).sum(1, keepdim=True)
-    depth = rule.near + rule.step * (steepness * side).sigmoid()
+def choose_sides(rule: Rule, photo: Tensor, size: Sequence[int], steepness: float) -> Tensor:
+    """Log depth at `size`. The photo may be smaller: the logit is enlarged, so edges stay sharp."""
+    side, by_colour = (resize(steepness * x, photo.shape[-2:]) for x in (rule.side, rule.by_colour))
+    side = resize(side + (by_colour * photo).sum(1, keepdim=True), size)
+    return resize(rule.near, size) + resize(rule.step, size) * side.sigmoid()
+
+
+def keep_readings(
+    depth: Tensor, keep: Tensor, keep_outlier: Tensor, reading: Tensor, read: Tensor
+) -> Tensor:
+    """Log `depth`, moved to its `reading`s as far as the rule says. `read` is their mask."""
+    keep, keep_outlier = (resize(x, depth.shape[-2:]) for x in (keep, keep_outlier))
     miss = reading - depth
-    keep = rule.keep + rule.keep_outlier * F.softsign(SENSITIVITY * miss.detach().abs())
-    return depth + miss * read * keep.sigmoid(), rule.confidence_logit
+    keep = keep + keep_outlier * F.softsign(SENSITIVITY * miss.detach().abs())
+    return depth + miss * read * keep.sigmoid()

@@ -6,7 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from depthlift.nets.operators import extend
+from depthlift.nets.operators import extend, parts
 
 # A difference of log depth of 1 / this is squashed to half the greatest value.
 SENSITIVITY = 15
@@ -26,8 +26,9 @@ def differences(x: Tensor, offsets: Sequence[complex]) -> Tensor:
         # One node for dozens. A GPU would round depth in a convolution, so only the graph has it.
         side = 2 * margin + 1
         taps = torch.tensor([top * side + left for top, left in corners])
-        kernels = (taps[:, None] == torch.arange(side * side)).to(x).view(-1, 1, side, side)
-        return F.conv2d(padded, kernels) - x
+        places = torch.arange(side * side)
+        kernels = (places == taps[:, None]).to(x) - (places == side * side // 2).to(x)
+        return F.conv2d(padded, kernels.view(-1, 1, side, side))
     windows = [padded[..., top : top + height, left : left + width] for top, left in corners]
     return torch.cat(windows, 1) - x
 
@@ -45,5 +46,5 @@ def colour_distance(difference: Tensor) -> Tensor:
 def gentle_slope(x: Tensor) -> Tensor:
     """(N, 1, H, W) to (N, 2, H, W): along each axis the lesser of the two one-sided slopes, and
     none where they disagree. So the step at an edge does not count as a slope."""
-    back, on = differences(x, (-1, -1j, 1, 1j)).split(2, 1)
+    back, on = parts(differences(x, (-1, -1j, 1, 1j)), (2, 2))
     return on.minimum(-back).relu() - back.minimum(-on).relu()

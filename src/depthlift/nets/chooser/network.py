@@ -17,7 +17,7 @@ from depthlift.nets.chooser.evidence import (
     gather_evidence,
     place_inputs,
 )
-from depthlift.nets.chooser.finish import Finish, Rule, apply_rule
+from depthlift.nets.chooser.finish import Finish, Rule, choose_sides, keep_readings
 from depthlift.nets.chooser.neighbours import ring
 from depthlift.nets.directions import convolution, grouped, plain
 from depthlift.nets.operators import (
@@ -35,6 +35,8 @@ STRIDE = 32
 HINTED_LEVELS = (2, 3)
 # Depth that reaches 0 is raised until its least value is this share of its mean.
 LEAST_SHARE = 0.1
+# A photo with a longer side is halved, but not below this, before its colours are looked at.
+DETAIL_SIDE = 1024
 
 
 class Chooser(nn.Module):
@@ -54,19 +56,20 @@ class Chooser(nn.Module):
         """photo (N, 3, H, W) in 0..1; depth and valid (N, 1, h, w), at any ratio to the photo;
         trust, a map of any size: how far the photo's edges can be believed, from 0 to 1; hints
         (N, HINT_CHANNELS, ., .): DINOv2's features of the photo, for a `hinted` network."""
-        size, cells = photo.shape[-2:], self._cells(photo, depth)
-        working = [2 * side for side in cells]
-        offset, unit = _offset_and_unit(depth, valid)
-        log_depth = torch.where(valid > 0, (depth + offset) / unit, 1).log()
-        placed = place_inputs(shrink_smoothly(photo, working), log_depth, valid, trust, STRIDE)
+        size = photo.shape[-2:]
+        cells, detail = self._cells_and_detail(photo, depth)
+        log_depth, offset, unit = _in_logs(depth, valid)
+        photo = resize(photo, detail)
+        working = shrink_smoothly(photo, [2 * side for side in cells])
+        placed = place_inputs(working, log_depth, valid, trust, STRIDE)
         if hints is not None:
             hints = hints * (trust.amax((2, 3), keepdim=True) > 0)
-        reading, read = resize_nearest(log_depth, size), resize_nearest(valid, size)
-        sharp, logit, logs = self._sharpen(placed, hints, cells, photo, reading, read)
+        sharp, rule, logs = self._sharpen(placed, hints, cells, photo, size)
+        sharp = self._with_readings(sharp, rule, log_depth, valid)
         drafts = tuple(draft.exp() * unit - offset for draft in logs) if self.training else ()
         if not self.training:
-            sharp = sharp.clamp(_least(log_depth, valid), -_least(-log_depth, valid))
-        return Prediction(sharp.exp() * unit - offset, logit, drafts)
+            sharp = sharp.relu().minimum(log_depth.amax((2, 3), keepdim=True))
+        return Prediction(sharp.exp() * unit - offset, resize(rule.confidence_logit, size), drafts)
 
     def compile(self, **options: Any) -> None:
         """Only the part whose shapes are the same at every ratio, so that once is enough."""
@@ -78,30 +81,46 @@ class Chooser(nn.Module):
         hints: Tensor | None,
         cells: Sequence[int],
         photo: Tensor,
-        reading: Tensor,
-        read: Tensor,
-    ) -> tuple[Tensor, Tensor, list[Tensor]]:
-        """Log depth, the logit of its confidence, and the drafts."""
+        size: Sequence[int],
+    ) -> tuple[Tensor, Rule, list[Tensor]]:
+        """Log depth, the rule that made it, and the drafts."""
         rule, drafts = self.trunk(gather_evidence(placed), hints, cells)
+        rule = Rule(*(plane[..., : cells[0], : cells[1]] for plane in rule))
         steepness = 1 if self.training else self.settings.steepness
-        return *apply_rule(rule, cells, photo, reading, read, steepness), drafts
+        return choose_sides(rule, photo, size, steepness), rule, drafts
 
-    def _cells(self, photo: Tensor, depth: Tensor) -> list[int]:
-        """Half the working size. Training takes its crops as they are, whatever their ratio."""
+    def _with_readings(self, sharp: Tensor, rule: Rule, log_depth: Tensor, valid: Tensor) -> Tensor:
+        def kept(sharp: Tensor, keep: Tensor, keep_outlier: Tensor, *given: Tensor) -> Tensor:
+            readings = (resize_nearest(plane, sharp.shape[-2:]) for plane in given)
+            return keep_readings(sharp, keep, keep_outlier, *readings)
+
+        planes = sharp, rule.keep, rule.keep_outlier, log_depth, valid
+        if self.settings.keeps_up_to is None:
+            return kept(*planes)
+        keeps = sharp.shape[-1] <= self.settings.keeps_up_to * valid.shape[-1]
+        if torch.compiler.is_exporting():
+            return torch.cond(keeps, kept, lambda sharp, *_: sharp.clone(), planes)
+        return kept(*planes) if keeps else sharp
+
+    def _cells_and_detail(self, photo: Tensor, depth: Tensor) -> tuple[list[int], list[int]]:
+        """Half the working size, and the size at which the photo's colours are looked at.
+        Training takes its crops as they are, whatever their ratio."""
         settings = self.settings
         size, given = (
             torch.stack([torch.full((), n) for n in x.shape[-2:]]) for x in (photo, depth)
         )
-        cells = (size - 1) // (2 * settings.reduction) + 1
+        cells, detail = (size - 1) // (2 * settings.reduction) + 1, size
         if not self.training:
             least = settings.least_side * size // (2 * size.max())
             cells = cells.minimum(least.maximum((settings.working_ratio * given + 1) // 2))
+            enough = (DETAIL_SIDE * size // size.max()).maximum(size // 2).maximum(2 * cells)
+            detail = size.minimum(enough)
         # Tensors hide these formulas from the exporter, which would spend minutes on their algebra.
-        sides = cells.tolist()
+        sides = torch.cat([cells, detail]).tolist()
         if torch.compiler.is_exporting():
             for side in sides:
                 torch._check(side > STRIDE)
-        return sides
+        return sides[:2], sides[2:]
 
 
 class Trunk(nn.Module):
@@ -171,14 +190,12 @@ class Trunk(nn.Module):
         return self.finish(features, depth, evidence), drafts
 
 
-def _least(x: Tensor, valid: Tensor) -> Tensor:
-    return torch.where(valid > 0, x, torch.finfo(x.dtype).max).amin((2, 3), keepdim=True)
-
-
-def _offset_and_unit(depth: Tensor, valid: Tensor) -> tuple[Tensor, Tensor]:
-    """Each (N, 1, 1, 1). Depth plus the offset is positive, and at least one unit."""
-    least = _least(depth, valid)
-    above = torch.where(valid > 0, depth - least, 0).sum((2, 3), keepdim=True)
-    floor = LEAST_SHARE * (above / valid.sum((2, 3), keepdim=True).clamp(min=1) - least / 100)
-    unit = torch.where(least > 0, least, floor.clamp(min=1e-30))
-    return unit - least, unit
+def _in_logs(depth: Tensor, valid: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+    """The log of `(depth + offset) / unit`, which is 0 at the least reading and in the holes;
+    and that offset and unit, each (N, 1, 1, 1)."""
+    read = valid > 0
+    least = torch.where(read, depth, torch.finfo(depth.dtype).max).amin((2, 3), keepdim=True)
+    above = torch.where(read, depth - least, 0)
+    mean = above.sum((2, 3), keepdim=True) / valid.sum((2, 3), keepdim=True).clamp(min=1)
+    unit = torch.where(least > 0, least, (LEAST_SHARE * (mean - least / 100)).clamp(min=1e-30))
+    return (above / unit + 1).log(), unit - least, unit
