@@ -19,11 +19,15 @@ MIN_POINTS = 30
 def best_guess(points: Points, photo: EdgeField, candidates: int = CANDIDATES) -> Correction:
     points = points.thinned()
     guesses = search(points, EdgeField(photo.photo, SIDE), candidates)
-    fits = (refine(guess, points, photo, REACHES).correction for guess in guesses)
+    fits = (polished(guess, points, photo) for guess in guesses)
     backing = partial(support, points=points, photo=photo)
     best = max(fits, key=backing)
     flat = refine(best, points, photo, REACHES[1:], parallax=False).correction
     return best if backing(best) > PARALLAX_GAIN * backing(flat) + PARALLAX_LEAD else flat
+
+
+def polished(guess: Correction, points: Points, photo: EdgeField) -> Correction:
+    return refine(guess, points.thinned(), photo, REACHES).correction
 
 
 def wide_guesses(points: Points, photo: EdgeField) -> list[Correction]:

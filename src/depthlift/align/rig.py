@@ -49,22 +49,32 @@ class Rig:
 
     def to_photo(self, points: np.ndarray, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The place in the photo of each point of a 2D array, and its depth as seen from there."""
-        if self.calibration.two_cameras:
-            points, depth = self._between_cameras(points, depth)
-        return self.calibration.correction.apply(points, self.nearness(depth)), depth
+        if self.calibration.photo and (source := self.calibration.depth):
+            points, depth = self._between_cameras(to_pixels(points, source.size), depth)
+        return self._with_correction(points, depth)
 
     def map_to_photo(self, depth: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """`to_photo` for every pixel of a map, of any size, of the depth camera's view."""
-        size = size_of(depth)
+        size, source = size_of(depth), self.calibration.depth
+        if self.calibration.photo and source and source.size == size:
+            return self._with_correction(*self._between_cameras(None, depth))
         return self.to_photo(from_pixels(pixel_grid(size), size), depth)
 
-    def _between_cameras(
+    def _with_correction(
         self, points: np.ndarray, depth: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
+        correction = self.calibration.correction
+        if correction != Correction():
+            points = correction.apply(points, self.nearness(depth))
+        return points, depth
+
+    def _between_cameras(
+        self, pixels: np.ndarray | None, depth: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Without `pixels`, for all of the depth camera's, whose rays are kept between frames."""
         source, target = self.calibration.depth, self.calibration.photo
         assert source and target
         pose = self.calibration.depth_to_photo
         pose[:3, 3] /= self.metres
-        pixels = to_pixels(points, source.size)
         pixels, depth = warp(source, target, pose, depth, pixels, self.unit.kind == "range")
         return from_pixels(pixels, target.size), depth

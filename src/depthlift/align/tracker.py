@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from depthlift.align.depth_edges import find_edges
-from depthlift.align.guess import MIN_POINTS, best_guess, wide_guesses
+from depthlift.align.guess import MIN_POINTS, best_guess, polished, wide_guesses
 from depthlift.align.lookalikes import may_be_a_lookalike, may_be_in_place
 from depthlift.align.photo_edges import EdgeField
 from depthlift.align.refine import Fit, anchored, refine, significance
@@ -26,6 +26,8 @@ MIN_DEPTH_SIDE = 24
 PLAUSIBLE, CERTAIN = 3.0, 7.0
 # Below this, a find may be a part of the truth, which lies at quite another zoom.
 BEYOND_DOUBT = 10.0
+# From here on there is no search, unless a small step raises the significance by this factor.
+SETTLED, SETTLED_GAIN = 12.0, 1.2
 # The bar for a photo whose predecessor was believed, or a borderline one would flicker.
 STILL_PLAUSIBLE = 2.2
 # A new correction must be this many times as significant as the one in use. The head start is
@@ -91,18 +93,11 @@ class Tracker:
         if resting and held.significance >= self._enough:
             return held, None
         self._enough = max(PLAUSIBLE, SLUMP * held.significance)
-        found = _judged(best_guess(points, photo), points, photo)
-        if (
-            held.significance < PLAUSIBLE
-            and found.significance < BEYOND_DOUBT
-            and points.crisp.any()
-        ):
-            wide = (_judged(guess, points, photo) for guess in wide_guesses(points, photo))
-            found = max([found, *wide], key=lambda finding: finding.significance)
+        found = _rival(held, points, photo)
         if _beats(found, held, points, photo, max(frame.depth.shape)):
             return found, None
-        if self._fit and held.significance >= PLAUSIBLE:
-            return held, Fit(held.correction, self._memory * self._fit.information)
+        if held.significance >= PLAUSIBLE:
+            return held, self._fit and Fit(held.correction, self._memory * self._fit.information)
         # A find that is not worth applying can still show that the photo belongs.
         belongs = found.significance >= CERTAIN and may_be_in_place(
             found.correction, held.correction, points, photo
@@ -122,6 +117,19 @@ def edge_points(frame: Frame, rig: Rig) -> Points:
     normal = -1j * along / np.maximum(abs(along), 1e-30)
     points = Points(places[:, 0], normal, rig.nearness(depth[:, 0]), edges.weight, edges.crisp)
     return points.chosen(along != 0).within(size_of(frame.guide))
+
+
+def _rival(held: Finding, points: Points, photo: EdgeField) -> Finding:
+    """The best correction that this frame speaks for, from a search as wide as `held` is weak."""
+    if held.significance >= SETTLED:
+        nearby = _judged(polished(held.correction, points, photo), points, photo)
+        if nearby.significance < SETTLED_GAIN * held.significance:
+            return held
+    found = _judged(best_guess(points, photo), points, photo)
+    if held.significance < PLAUSIBLE and found.significance < BEYOND_DOUBT and points.crisp.any():
+        wide = (_judged(guess, points, photo) for guess in wide_guesses(points, photo))
+        return max([found, *wide], key=lambda finding: finding.significance)
+    return found
 
 
 def _judged(correction: Correction, points: Points, photo: EdgeField) -> Finding:

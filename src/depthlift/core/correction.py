@@ -38,7 +38,7 @@ class Correction(Settings, frozen=True):
 
 def from_pixels(pixels: np.ndarray, size: Size) -> np.ndarray:
     """Pixel indices, as column + i * row, to points."""
-    return (pixels - complex(size[0] - 1, size[1] - 1) / 2) / max(size)
+    return (pixels - complex(size[0] - 1, size[1] - 1) / 2) * (1 / max(size))
 
 
 def to_pixels(points: np.ndarray, size: Size) -> np.ndarray:
