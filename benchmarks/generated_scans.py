@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -19,10 +20,23 @@ from depthlift.synthetic.solids import SceneCamera
 from depthlift.synthetic.worlds.catalogue import Catalogue
 from depthlift.synthetic.worlds.world import World
 
-RATIO = 7.5
-# Of the camera's circling, in radians a frame; of each step's error, in radians and metres.
-STEP, DRIFT = 0.06, np.repeat([0.002, 0.003], 3)
+# Of each step's error, in radians and metres.
+DRIFT = np.repeat([0.002, 0.003], 3)
 FARTHEST_INDOORS = 15
+
+
+class Phone(NamedTuple):
+    """It circles by `step` radians a frame. Unless it is `steady`, the kind and strength of its
+    faults change wildly from frame to frame. Only `grainy` photos have blur and noise."""
+
+    step: float = 0.06
+    ratio: float = 7.5
+    sloppiness: float = 1
+    steady: bool = False
+    grainy: bool = True
+
+
+ROUGH_PHONE = Phone()
 
 
 def write_scan(
@@ -31,30 +45,28 @@ def write_scan(
     folder: Path,
     frames: int = 9,
     side: int = 640,
-    grainy: bool = True,
+    phone: Phone = ROUGH_PHONE,
 ) -> None:
-    """Into `capture` and `truth`. A scan with an odd seed has a disc that flies through it, and a
-    `grainy` one has photos whose blur, noise and exposure change wildly."""
+    """Into `capture` and `truth`. A scan with an odd seed has a disc that flies through it."""
     world, start, distance = _indoors(catalogue, seed)
     numbers, drift, poses = np.random.default_rng(seed), np.eye(4), []
     for part in ("capture", "truth", "moving"):
         (folder / part).mkdir(parents=True, exist_ok=True)
     for index in range(frames):
-        angle = STEP * (index - frames // 2)
+        angle = phone.step * (index - frames // 2)
         turn = cv2.Rodrigues(np.array([0.03 * np.sin(2.0 * index), angle, 0]))[0] @ start.turn
         place = start.place + distance * (start.turn - turn)[:, 2]
         photo, depth, _, pose, focal = world.render(SceneCamera(place, turn, start.focal), side)
         depth = depth.clip(max=60)
         moving = _add_disc(photo, depth, index, distance / 2) if seed % 2 else depth < 0
-        rng = Randomness(("scan", seed, index), 1)
+        rng = Randomness(("scan", seed, 0 if phone.steady else index), 1)
         shot = photograph(rng, torch.tensor(photo).permute(2, 0, 1)[None] / 255)
-        reading = phone_lidar(rng, torch.tensor(depth)[None, None], round(side / RATIO))[
-            0, 0
-        ].numpy()
+        truth, coarse = torch.tensor(depth)[None, None], round(side / phone.ratio)
+        reading = phone_lidar(rng, truth, coarse, phone.sloppiness)[0, 0].numpy()
         lens = Camera(side, side, focal, focal, (side - 1) / 2, (side - 1) / 2).matrix
         facts = {"intrinsics": lens, "cameraPoseARFrame": drift @ pose @ FLIP_AXES}
         frame = folder / "capture" / f"frame_{index:05}.jpg"
-        write_photo(frame, photo_array(shot) if grainy else photo)
+        write_photo(frame, photo_array(shot) if phone.grainy else photo)
         frame.with_suffix(".json").write_text(json.dumps({k: [*v.flat] for k, v in facts.items()}))
         maps = {"capture/depth_": reading * 1000, "truth/": depth * 1000, "moving/": moving}
         for name, plane in maps.items():
@@ -75,7 +87,7 @@ def _indoors(catalogue: Catalogue, seed: int) -> tuple[World, SceneCamera, float
 
 
 def _add_disc(photo: np.ndarray, depth: np.ndarray, index: int, distance: float) -> np.ndarray:
-    rows, columns = np.indices(depth.shape) - np.reshape(
+    rows, columns = np.indices(depth.shape) * (640 / len(depth)) - np.reshape(
         [200 + 9 * index, 150 + 25 * index], (2, 1, 1)
     )
     disc = (np.hypot(rows, columns) < 70) & (depth > distance)

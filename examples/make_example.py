@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from PIL import Image
 
-from benchmarks.generated_scans import write_scan
+from benchmarks.generated_scans import Phone, write_scan
 from depthlift.synthetic.suite import reading
 from depthlift.synthetic.worlds.catalogue import Catalogue
 
@@ -22,5 +22,5 @@ Image.fromarray(photo).save(here / "photo.jpg", quality=92)
 Image.fromarray(np.rint(metres * 1000).astype(np.uint16)).save(here / "depth.png")
 
 with TemporaryDirectory() as folder:
-    write_scan(Catalogue(Path(sys.argv[1])), 100, Path(folder), frames=5, side=480, grainy=False)
+    write_scan(Catalogue(Path(sys.argv[1])), 100, Path(folder), 5, 480, Phone(grainy=False))
     shutil.copytree(Path(folder, "capture"), here / "scan", dirs_exist_ok=True)

@@ -9,6 +9,7 @@ from PIL import Image
 from depthlift.core.resample import resize_smoothly, scaled, size_of
 
 ROOT = Path(__file__).parents[1]
+LOOPBACK = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
 QUICK = "--model", "bicubic"
 
 

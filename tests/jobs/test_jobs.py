@@ -14,10 +14,8 @@ from depthlift import Camera, DepthliftError, upsample_capture
 from depthlift.cli.app import main
 from depthlift.io.maps import read_map
 from depthlift.io.photos import read_photo
-from tests.helpers import QUICK, contents, millimetres, save
+from tests.helpers import LOOPBACK, QUICK, contents, millimetres, save
 from tests.jobs import exports
-
-LOOPBACK = {"host": "127.0.0.1", "scheduler_port": 0, "dashboard_address": "127.0.0.1:0"}
 
 
 def test_a_rerun_does_only_what_changed(cli, scan, tmp_path):

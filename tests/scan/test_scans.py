@@ -6,6 +6,7 @@ import numpy as np
 import pycolmap
 import pytest
 import trimesh
+from distributed import LocalCluster
 
 import depthlift
 from depthlift.io.clouds import POINT, merge
@@ -15,7 +16,7 @@ from depthlift.io.poses import FLIP_AXES
 from depthlift.scan.pose_graph import solve
 from depthlift.scan.registration import Link
 from depthlift.scan.twists import as_motion, spread_information
-from tests.helpers import QUICK, contents
+from tests.helpers import LOOPBACK, QUICK, contents
 from tests.scan import corner
 
 WITH_PHOTOS = 0, 2, 3, 4, 5, 6
@@ -72,6 +73,13 @@ def test_a_rerun_redoes_nothing_and_a_broken_run_ends_the_same(scan, tmp_path):
     (out / "depth" / "frame_00003.png").unlink()
     assert depthlift.upsample_capture(scan.source, out, normals=True).skipped == 5
     assert contents(out) == contents(scan.out)
+
+
+def test_a_cluster_gives_the_same_files(scan, tmp_path):
+    with LocalCluster(n_workers=1, threads_per_worker=2, **LOOPBACK) as cluster:
+        address = cluster.scheduler_address
+        depthlift.upsample_capture(scan.source, tmp_path, normals=True, cluster=address)
+    assert contents(tmp_path) == contents(scan.out)
 
 
 def test_the_apps_poses_can_be_kept(scan, cli, tmp_path):

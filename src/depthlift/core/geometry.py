@@ -46,6 +46,18 @@ def project(
     return pixels, np.linalg.norm(points, axis=-1) if along_ray else z
 
 
+def z_buffer(camera: Camera, points: np.ndarray) -> np.ndarray:
+    """The least z among the points (N, 3) that land on each pixel, or else infinity."""
+    pixels, z = project(camera, points)
+    x, y = np.rint([pixels.real, pixels.imag])
+    seen = (z > 0) & (x >= 0) & (x < camera.width) & (y >= 0) & (y < camera.height)
+    nearest = np.full(camera.size[::-1], np.inf, np.float32)
+    np.minimum.at(
+        nearest.ravel(), y[seen].astype(int) * camera.width + x[seen].astype(int), z[seen]
+    )
+    return nearest
+
+
 def warp(
     source: Camera,
     target: Camera,

@@ -15,7 +15,9 @@ from depthlift.io.written import WrittenFrame
 
 FUSED_SIDE = 960
 # In voxels: how far behind a surface it counts as solid. Any further would swallow thin things.
-TRUNCATION = 3.0
+TRUNCATION = 4.0
+# And how far before it space counts as empty. A thin sheet's other side lies within this.
+CLEARED = 8.0
 # A pixel wider than this many voxels is too far away to be of use.
 WIDEST_PIXEL = 1.0
 LEAST_CONFIDENCE = 0.1
@@ -63,7 +65,6 @@ def _integrate(volume: o3d.t.geometry.VoxelBlockGrid, frame: WrittenFrame, voxel
         return False
     depths, colours = map(o3d.t.geometry.Image, (depth, photo / np.float32(255)))
     view = o3d.core.Tensor(camera.matrix), o3d.core.Tensor(np.linalg.inv(frame.pose))
-    limits = {"depth_scale": 1.0, "depth_max": farthest, "trunc_voxel_multiplier": TRUNCATION}
-    blocks = volume.compute_unique_block_coordinates(depths, *view, **limits)
-    volume.integrate(blocks, depths, colours, *view, **limits)
+    blocks = volume.compute_unique_block_coordinates(depths, *view, 1.0, farthest, CLEARED)
+    volume.integrate(blocks, depths, colours, *view, 1.0, farthest, TRUNCATION)
     return True

@@ -7,7 +7,7 @@ import numpy as np
 
 from depthlift.core.camera import Calibration
 from depthlift.core.errors import InputError, needs_extra
-from depthlift.core.geometry import project, transform
+from depthlift.core.geometry import transform, z_buffer
 from depthlift.core.resample import Size, same_shape
 
 MAX_BYTES = 500_000_000
@@ -60,15 +60,9 @@ def projected(points: np.ndarray, calibration: Calibration, metres: float) -> np
             "many of these points lie behind the camera, so they are not in its axes: "
             "`calibration` must hold the transform from the LiDAR to the camera"
         )
-    pixels, depth = project(camera, transform(pose, places))
-    column, row = np.rint([pixels.real, pixels.imag])
-    seen = (
-        (depth > 0) & (column >= 0) & (column < camera.width) & (row >= 0) & (row < camera.height)
-    )
-    if not seen.any():
+    nearest = z_buffer(camera, transform(pose, places))
+    if np.isinf(nearest).all():
         raise InputError("by this `calibration`, none of the points falls within the photo")
-    nearest = np.full(camera.size[::-1], np.inf, np.float32)
-    np.minimum.at(nearest, (row[seen].astype(int), column[seen].astype(int)), depth[seen])
     return np.where(np.isfinite(nearest) & ~_hidden(nearest), nearest, 0)
 
 

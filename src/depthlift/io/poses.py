@@ -52,7 +52,10 @@ def interpolated(
     first, second = pose_at(later - 1), pose_at(later)
     if first is None or second is None:
         return None
-    share = (time - times[later - 1]) / (times[later] - times[later - 1])
+    return between(first, second, (time - times[later - 1]) / (times[later] - times[later - 1]))
+
+
+def between(first: np.ndarray, second: np.ndarray, share: float) -> np.ndarray:
     turn = cv2.Rodrigues(first[:3, :3].T @ second[:3, :3])[0]
     pose = first + share * (second - first)
     pose[:3, :3] = first[:3, :3] @ cv2.Rodrigues(share * turn)[0]

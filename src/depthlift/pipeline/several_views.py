@@ -21,13 +21,12 @@ from depthlift.core.tolerances import SAME_SURFACE
 from depthlift.runtime.engines import Estimate, Inputs
 from depthlift.scan import fusion
 from depthlift.scan.agreement import agreement, with_evidence
-from depthlift.scan.appearance import Appearance
-from depthlift.scan.glimpse import DEPTH_SIDE, PHOTO_SIDE, Neighbours
-from depthlift.scan.sweep import Sweep
-from depthlift.scan.witness import Witness
+from depthlift.scan.glimpse import PHOTO_SIDE, Neighbours
+from depthlift.scan.judge import shipped_judge
+from depthlift.scan.sweep import REACHES, Sweep
 
 # The sweep's ragged outlines go back through the network, as depth this many times coarser.
-CLEANING_RATIO = 4
+CLEANING_RATIO = 3
 # That result is taken this many of the sweep's pixels around what the sweep changed.
 CLEANED_REACH = 3
 SMALLEST_SWEPT = 64
@@ -52,27 +51,22 @@ class SeveralViews:
         size = size_of(inputs.photo)
         depth = fill_from_nearest(inputs.depth, inputs.valid) * self._to_z(size_of(inputs.depth))
         opinions = self._opinions(depth)
-        depth = fusion.averaged(depth, opinions) * inputs.valid
-        depth, confidence = self._run(inputs._replace(depth=depth))
+        read = fusion.averaged(depth, opinions) * inputs.valid
+        depth, confidence = found = self._run(inputs._replace(depth=read))
         assert confidence is not None
         if self._neighbours.photos and inputs.trust.any() and min(size) >= SMALLEST_SWEPT:
             moving = resize_mask(fusion.moving(opinions, inputs.valid), size)
-            depth = np.where(moving, depth, self._swept(inputs, depth, confidence))
+            depth = np.where(moving, depth, self._swept(inputs, read, found))
         small = resize_nearest(depth, at_most(size, PHOTO_SIDE // 2))
         evidence, confirmed = agreement(self._opinions(small))
         confidence = with_evidence(confidence, resize_smoothly(evidence, size))
         return Estimate(depth / self._to_z(size), confidence), resize_mask(confirmed, size)
 
-    def _swept(self, inputs: Inputs, depth: np.ndarray, confidence: np.ndarray) -> np.ndarray:
-        (pose, depths, photos), size = self._neighbours, at_most(size_of(depth), PHOTO_SIDE)
-        own = Appearance(resize_smoothly(inputs.photo, size))
-        start, camera = 1 / resize_nearest(depth, size), self._camera.resized(size)
-        witnesses = [Witness(own, camera, pose, start, other) for other in photos]
-        sweep = Sweep(own, witnesses, start, resize_smoothly(confidence, size))
-        coarse = camera.resized(at_most(size_of(inputs.depth), DEPTH_SIDE))
-        hunches = (resize_nearest(hunch, size) for hunch in fusion.hunches(coarse, pose, depths))
-        sweep.choose(np.where(hunch > 0, hunch, start) for hunch in hunches)
-        factor, change = sweep.polish(), sweep.nearness / start
+    def _swept(self, inputs: Inputs, read: np.ndarray, found: Estimate) -> np.ndarray:
+        depth, sweep = found.depth, Sweep(inputs.photo, read, found, self._camera, self._neighbours)
+        for reach in REACHES:
+            sweep.take_best(sweep.trials(reach), shipped_judge())
+        factor, change, size = sweep.polish(), sweep.nearness / sweep.start, size_of(sweep.start)
 
         jumped = (np.abs(change - 1) > SAME_SURFACE).view(np.uint8)
         jumped = cv2.dilate(jumped, np.ones((2 * CLEANED_REACH + 1,) * 2, np.uint8)).view(bool)

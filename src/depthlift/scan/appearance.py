@@ -45,7 +45,8 @@ class Appearance:
 
 def gaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """How unlike two maps of features are at each pixel: uint8 (H, W)."""
-    total = cv2.transform(cv2.absdiff(first, second), np.full((1, 4), 0.5))
+    red, green, blue, detail = cv2.split(cv2.absdiff(first, second))
+    total = cv2.addWeighted(cv2.add(red, green), 0.5, cv2.add(blue, detail), 0.5, 0)
     return cv2.threshold(total, WORST_GAP, 0, cv2.THRESH_TRUNC)[1]
 
 

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from depthlift.core.camera import Camera
-from depthlift.core.geometry import project, transform, warp
+from depthlift.core.geometry import transform, warp, z_buffer
 from depthlift.core.resample import sample
 from depthlift.core.tolerances import SAME_SURFACE
 from depthlift.scan.glimpse import Glimpse
@@ -44,19 +44,16 @@ def moving(opinions: np.ndarray, valid: np.ndarray) -> np.ndarray:
     return cv2.dilate(core, np.ones((3 * side, 3 * side), np.uint8)).view(bool)
 
 
-def hunches(camera: Camera, pose: np.ndarray, others: Sequence[Glimpse]) -> list[np.ndarray]:
-    """Maps of 1 / z, with 0 for none: of the neighbours' surfaces at each pixel the nearest two,
-    which a thin thing may be, the median, and the farthest."""
-    ranked = np.sort([_projected(camera, pose, other) for other in others], 0)[::-1]
+def seen_from(camera: Camera, pose: np.ndarray, other: Glimpse) -> np.ndarray:
+    """The other's surfaces as a map of 1 / z, with 0 for none."""
+    points = transform(np.linalg.inv(pose) @ other.pose, other.points[other.depth > 0])
+    nearness = 1 / z_buffer(camera, points)
+    return np.where(nearness > 0, nearness, cv2.dilate(nearness, np.ones((3, 3), np.uint8)))
+
+
+def hunches(seen: np.ndarray) -> list[np.ndarray]:
+    """Of several maps from `seen_from`, at each pixel: the nearest two, which a thin thing may be,
+    the median, and the farthest."""
+    ranked = np.sort(seen, 0)[::-1]
     last = np.count_nonzero(ranked, axis=0, keepdims=True).clip(1) - 1
     return [*ranked[:2], *(np.take_along_axis(ranked, rank, 0)[0] for rank in (last // 2, last))]
-
-
-def _projected(camera: Camera, pose: np.ndarray, other: Glimpse) -> np.ndarray:
-    points = transform(np.linalg.inv(pose) @ other.pose, other.points[other.depth > 0])
-    pixels, depth = project(camera, points)
-    x, y = np.rint([pixels.real, pixels.imag]).astype(int)
-    inside = (x >= 0) & (x < camera.width) & (y >= 0) & (y < camera.height) & (depth > 0)
-    nearness = np.zeros((camera.height, camera.width), np.float32)
-    np.maximum.at(nearness.ravel(), (y * camera.width + x)[inside], 1 / depth[inside])
-    return np.where(nearness > 0, nearness, cv2.dilate(nearness, np.ones((3, 3), np.uint8)))

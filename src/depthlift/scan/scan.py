@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from depthlift.io.poses import between
 from depthlift.scan.glimpse import Glimpse, Neighbours
 from depthlift.scan.keyframes import Keyframes
 from depthlift.scan.overlaps import Overlap, Overlaps
-from depthlift.scan.twists import as_motion, as_twist
 
 DEPTH_NEIGHBOURS, PHOTO_NEIGHBOURS = 8, 4
 # Photos from about this many radians away tell most about depth, and those under the least nothing.
@@ -40,7 +40,7 @@ class Scan:
             self._poses[index] @ np.linalg.inv(self._keyframes.frames[index].pose) @ pose
             for index in (int(position), int(np.ceil(position)))
         )
-        return earlier @ as_motion(position % 1 * as_twist(np.linalg.inv(earlier) @ later))
+        return between(earlier, later, position % 1)
 
     def neighbours(self, order: int, glimpse: Glimpse) -> Neighbours:
         frames, pose = self._keyframes.frames, self.refined(order, glimpse.pose)

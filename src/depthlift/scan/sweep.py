@@ -1,125 +1,87 @@
-"""Trying other depths at each pixel, and taking those that the nearby photos clearly prefer."""
+"""Trying other depths at each pixel, and taking those that the other frames speak for."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 import cv2
 import numpy as np
 
-from depthlift.core.resample import peak_offset
+from depthlift.core.camera import Camera
+from depthlift.core.resample import at_most, peak_offset, resize_nearest, resize_smoothly, size_of
+from depthlift.runtime.engines import Estimate
+from depthlift.scan import fusion
 from depthlift.scan.appearance import Appearance
-from depthlift.scan.witness import Testimony, Witness
+from depthlift.scan.clues import Evidence, Inquiry, Trial
+from depthlift.scan.glimpse import DEPTH_SIDE, PHOTO_SIDE, Neighbours
+from depthlift.scan.judge import Judge
+from depthlift.scan.witness import Panel, Witness
 
-
-@dataclass(frozen=True)
-class SweepSettings:
-    """Lengths are in pixels, and margins in the levels of `appearance.gaps`.
-
-    Attributes:
-        reaches: in each round, how far away the neighbours are whose depth a pixel tries.
-        margin: what any other depth must gain.
-        gap_share: of the gap that remains, which it must gain too.
-        jump_margin: more, for a depth that differs by `full_jump`, and less in proportion.
-        sure_margin: more again for such a jump, where the network was sure of its own depth.
-        foreign_margin: more, for a depth that the frame itself has nowhere within `home_reach`.
-        doubters: so many imagined witnesses see no gain, so that a lone real one counts less.
-        step: between the depths that polishing tries, as a share.
-        step_margin: what the first step must gain. Further ones go by their square.
-        polish_window: over which polishing compares.
-    """
-
-    reaches: tuple[int, ...] = (12, 5)
-    margin: float = 1.5
-    gap_share: float = 0.05
-    full_jump: float = 0.1
-    jump_margin: float = 3
-    sure_margin: float = 10
-    foreign_margin: float = 8
-    home_reach: int = 15
-    doubters: float = 1
-    step: float = 0.01
-    step_margin: float = 1
-    polish_window: int = 11
-
-
-SETTINGS = SweepSettings()
+# In each round, a pixel tries the depths that are this many pixels away.
+REACHES = (12, 4)
+# Polishing tries steps of this share. The first must gain the margin, and the others its square's
+# worth, over this window.
+STEP, STEP_MARGIN, POLISH_WINDOW = 0.01, 1, (11, 11)
 
 
 class Sweep:
-    """`nearness` is 1 / z, (H, W). It starts as the network's, which has this `confidence`."""
+    """`nearness` is 1 / z, (H, W). It starts as the network's, which is kept as `start`."""
 
     def __init__(
         self,
-        own: Appearance,
-        witnesses: Sequence[Witness],
-        nearness: np.ndarray,
-        confidence: np.ndarray,
+        photo: np.ndarray,
+        read: np.ndarray,
+        found: Estimate,
+        camera: Camera,
+        neighbours: Neighbours,
     ) -> None:
-        self.nearness, self._own, self._witnesses = nearness, own, witnesses
-        self._jump_margin = SETTINGS.jump_margin + SETTINGS.sure_margin * confidence
-        home = np.ones((2 * SETTINGS.home_reach + 1,) * 2, np.uint8)
-        self._home = cv2.erode(nearness, home) * 0.98, cv2.dilate(nearness, home) * 1.02
+        """`read` is the sensor's z, with 0 in its holes, and `found` is the network's."""
+        assert found.confidence is not None
+        (pose, depths, photos), size = neighbours, at_most(size_of(photo), PHOTO_SIDE)
+        self.start = self.nearness = 1 / resize_nearest(found.depth, size)
+        own, camera = Appearance(resize_smoothly(photo, size)), camera.resized(size)
+        panel = Panel([Witness(own, camera, pose, self.start, other) for other in photos])
+        coarse = camera.resized(at_most(size_of(read), DEPTH_SIDE))
+        read = resize_nearest(read, coarse.size)
+        readings = [np.divide(1, read, out=np.zeros_like(read), where=read > 0)]
+        readings += [fusion.seen_from(coarse, pose, other) for other in depths]
+        confidence = resize_smoothly(found.confidence, size)
+        self._evidence = Evidence(own, panel, confidence, np.stack(readings))
 
-    def choose(self, hunches: Iterable[np.ndarray]) -> None:
-        """Tries the hunches, and then each pixel's neighbours."""
-        start = self.nearness
-        self._take_best(hunches)
-        for reach in SETTINGS.reaches:
-            self._take_best(_neighbours(self.nearness, reach))
-        changed = cv2.dilate((self.nearness != start).view(np.uint8), np.ones((5, 5), np.uint8))
-        cv2.copyTo(cv2.medianBlur(self.nearness, 5), changed, self.nearness)
+    def trials(self, reach: int) -> Iterator[Trial]:
+        """Of the depths around each pixel; in the first round, of the neighbours' readings too."""
+        inquiry = Inquiry(self._evidence, self.nearness)
+        for hunch in fusion.hunches(self._evidence.readings[1:]) if reach == REACHES[0] else ():
+            hunch = resize_nearest(hunch, size_of(self.nearness))
+            yield inquiry.trial(np.where(hunch > 0, hunch, self.nearness), 0)
+        for shifted in _shifted(self.nearness, reach):
+            yield inquiry.trial(shifted, reach)
+
+    def take_best(self, trials: Iterator[Trial], judge: Judge) -> None:
+        chosen, best = self.nearness.copy(), np.zeros(self.nearness.size, np.float32)
+        for pixels, nearness, clues in trials:
+            score = judge(clues)
+            wins = score > best[pixels]
+            chosen.flat[pixels[wins]], best[pixels[wins]] = nearness[wins], score[wins]
+        changed = cv2.dilate((chosen != self.nearness).view(np.uint8), np.ones((3, 3), np.uint8))
+        self.nearness = cv2.copyTo(cv2.medianBlur(chosen, 3), changed, chosen)
 
     def polish(self) -> np.ndarray:
         """The small factor on each pixel's nearness that suits the photos best."""
-        now, window, steps = self._testimony(), (SETTINGS.polish_window,) * 2, (-2, -1, 0, 1, 2)
-        scores, gaps = [], []
-        for step in steps:
-            gain, gap, count = self._compare(now, self.nearness * (1 + SETTINGS.step * step))
-            scores.append(cv2.blur(gain, window) - SETTINGS.step_margin * step**2)
-            gaps.append(cv2.blur(gap, window) / (cv2.blur(count, window) + 1e-3))
+        photo, panel, *_ = self._evidence
+        now, scores, gaps = panel.testify(self.nearness), [], []
+        for step in -2, -1, 0, 1, 2:
+            gain, _, gap, voices = panel.compare(now, self.nearness * (1 + STEP * step))
+            gain, gap, voices = (cv2.blur(plane, POLISH_WINDOW) for plane in (gain, gap, voices))
+            scores.append(gain - STEP_MARGIN * step**2)
+            gaps.append(gap / (voices + 1e-3))
         best = np.argmax(scores[1:-1], 0)
         around = (np.choose(best, scores[first : first + 3]) for first in range(3))
         moves = (best - 1).astype(np.float32) + peak_offset(*around)
-        matches = np.min(gaps, 0) < cv2.blur(self._own.fair_gap, window)
-        return 1 + SETTINGS.step * cv2.blur(moves * matches, (5, 5))
-
-    def _take_best(self, candidates: Iterable[np.ndarray]) -> None:
-        now, chosen, best = self._testimony(), self.nearness.copy(), np.zeros_like(self.nearness)
-        for candidate in candidates:
-            gain, gap, count = map(self._own.pooled, self._compare(now, candidate))
-            gain -= self._margin(candidate, gap / np.maximum(count, 0.3))
-            cv2.copyTo(candidate, cv2.compare(gain, best, cv2.CMP_GT), chosen)
-            np.maximum(gain, best, out=best)
-        self.nearness = chosen
-
-    def _margin(self, candidate: np.ndarray, gap: np.ndarray) -> np.ndarray:
-        """A poor match is no match, however much better: what moves matches at no depth."""
-        jump = np.minimum(np.abs(candidate / self.nearness - 1) / SETTINGS.full_jump, 1)
-        foreign = (candidate < self._home[0]) | (candidate > self._home[1])
-        margin = SETTINGS.margin + SETTINGS.gap_share * gap + jump * self._jump_margin
-        margin += np.float32(SETTINGS.foreign_margin) * foreign
-        return margin + np.maximum(gap - self._own.fair_gap, 0)
-
-    def _testimony(self) -> list[Testimony]:
-        return [witness.testify(self.nearness) for witness in self._witnesses]
-
-    def _compare(self, now: list[Testimony], candidate: np.ndarray) -> tuple[np.ndarray, ...]:
-        """The candidate's mean gain, its summed gap, and how many witnesses that is from.
-
-        Only those that see the point at both depths have a say, or hiding would be a way to win.
-        """
-        before, after, count = np.zeros((3, *candidate.shape), np.float32)
-        for old, witness in zip(now, self._witnesses, strict=True):
-            new = witness.testify(candidate)
-            both = old.seen & new.seen
-            cv2.accumulate(old.gaps, before, both)
-            cv2.accumulate(new.gaps, after, both)
-            cv2.accumulate(both & 1, count)
-        return (before - after) / (count + SETTINGS.doubters), after, count
+        matches = np.min(gaps, 0) < cv2.blur(photo.fair_gap, POLISH_WINDOW)
+        return 1 + STEP * cv2.blur(moves * matches, (5, 5))
 
 
-def _neighbours(nearness: np.ndarray, reach: int) -> Iterator[np.ndarray]:
-    """The map shifted in eight directions."""
+def _shifted(nearness: np.ndarray, reach: int) -> Iterator[np.ndarray]:
+    """In eight directions."""
     (height, width), padded = nearness.shape, np.pad(nearness, reach, "edge")
     for corner in np.rint(reach * (1 + 1j + 1j ** np.arange(0, 4, 0.5))):
         top, left = int(corner.imag), int(corner.real)

@@ -1,5 +1,6 @@
 """Another photo, as a judge of the depths that a frame might have."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -18,6 +19,8 @@ HIDDEN_BEHIND = 0.05
 LIGHT_SPAN, LIGHT_TOLERANCE = 0.2, 0.15
 # Added to levels before their ratio is taken, since dark ones are mostly noise.
 BLACK = 8
+# So many imagined witnesses see no gain, so that a lone real one counts for less.
+DOUBTERS = 1
 
 
 class Testimony(NamedTuple):
@@ -25,6 +28,16 @@ class Testimony(NamedTuple):
 
     gaps: np.ndarray
     seen: np.ndarray
+
+
+class Verdict(NamedTuple):
+    """(H, W): by how much a candidate narrows the witnesses' mean gap, and their least; the sum of
+    the gaps that it leaves; and how many witnesses that is from."""
+
+    gain: np.ndarray
+    best_gain: np.ndarray
+    gap: np.ndarray
+    voices: np.ndarray
 
 
 class Witness:
@@ -84,3 +97,29 @@ class Witness:
         total, count = (cv2.blur(plane, window) for plane in (ratios * weight[..., None], weight))
         gains = np.exp(overall + total / (count[..., None] + 0.05))
         return cv2.multiply(features, resize_smoothly(gains, size_of(features)), dtype=cv2.CV_8U)
+
+
+class Panel:
+    """Several witnesses, heard together."""
+
+    def __init__(self, witnesses: Sequence[Witness]) -> None:
+        self._witnesses = witnesses
+
+    def testify(self, nearness: np.ndarray) -> list[Testimony]:
+        return [witness.testify(nearness) for witness in self._witnesses]
+
+    def compare(self, now: list[Testimony], candidate: np.ndarray) -> Verdict:
+        """Only those that see a point at both depths have a say, or hiding would win."""
+        before, after, count = np.zeros((3, *candidate.shape), np.float32)
+        least_before, least_after = np.full((2, *candidate.shape), 255, np.uint8)
+        for old, new in zip(now, self.testify(candidate), strict=True):
+            both = old.seen & new.seen
+            for total, least, gap in (
+                (before, least_before, old.gaps),
+                (after, least_after, new.gaps),
+            ):
+                cv2.accumulate(gap, total, both)
+                np.minimum(least, gap | ~both, out=least)
+            cv2.accumulate(both & 1, count)
+        best_gain = cv2.subtract(least_before, least_after, dtype=cv2.CV_32F)
+        return Verdict((before - after) / (count + DOUBTERS), best_gain, after, count)
