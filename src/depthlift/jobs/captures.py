@@ -14,19 +14,10 @@ from depthlift.io.captures.capture import Capture
 from depthlift.io.pairing import files_under
 from depthlift.io.writers import MAP_SUFFIXES, check_output
 from depthlift.jobs.folder import JobFolder
-from depthlift.jobs.job import SURVEYED_FRAMES, Job, Progress
-from depthlift.jobs.merged import (
-    MIN_VOXEL,
-    check_mergeable,
-    check_recordable,
-    write_cloud,
-    write_recording,
-)
-from depthlift.jobs.page import CapturePage
+from depthlift.jobs.job import Job, Progress
+from depthlift.jobs.products import MIN_VOXEL, SINGLE_FILES, Product
 from depthlift.jobs.report import CaptureReport
 from depthlift.jobs.workers import open_workers
-
-MERGED_SUFFIXES = (".ply", ".mcap", ".html")
 
 Track = Callable[[Iterator[Progress], int], Iterable[Progress]]
 
@@ -72,13 +63,11 @@ def upsample_capture(
     suffix = output.suffix.lower()
     with Capture(source, depths, calibration, chosen) as capture, ExitStack() as cleanup:
         root, inputs = output, [path for path in (source, depths) if path]
-        if suffix in MERGED_SUFFIXES:
+        if suffix in SINGLE_FILES:
             check_output(output, [file for path in inputs for file in files_under(path)], [suffix])
             root = Path(cleanup.enter_context(TemporaryDirectory(prefix="depthlift-")))
-        if suffix == ".ply":
-            check_mergeable(capture, source)
-        elif suffix == ".mcap":
-            check_recordable(capture)
+        product = SINGLE_FILES.get(suffix, Product)(capture, source, chosen.frame, voxel)
+        product.check()
         if normals:
             _check_normals(capture)
         folder = JobFolder(root, format, inputs, normals)
@@ -92,28 +81,18 @@ def upsample_capture(
         if job.scan:
             report.several_views = chosen.frame == "photo"
             report.pose_change = None if keep_poses else job.scan.greatest_move
-        page = CapturePage(capture.photo_names) if suffix == ".html" else None
         frames = cleanup.enter_context(closing(job.run(workers)))
         for frame in track(frames, len(capture.photo_names)):
             report.add(frame)
-            if page and frame.result:
-                page.offer(frame.name, frame.result)
-        if report.records and suffix == ".ply":
-            count = write_cloud(output, folder.written_frames(report.records), voxel)
-            report.product = f"{count:,} points, in metres"
-        elif report.records and page:
-            written = zip(report.records, folder.written_frames(report.records), strict=True)
-            count = page.write(output, source.name, dict(written))
-            report.product = f"a page of {count} frame{'s' * (count > 1)}"
-        elif report.records and suffix == ".mcap":
-            write_recording(output, folder, report.records, capture, chosen.frame)
-        elif report.records:
-            report.notes += folder.conclude(report.records)
+            if frame.result:
+                product.offer(frame.name, frame.result)
+        if report.records:
+            product.conclude(folder, report)
     return report
 
 
 def _check_normals(capture: Capture) -> None:
-    frame = next(capture.sample(SURVEYED_FRAMES))
+    frame = next(capture.sample())
     if frame.unit.kind == "disparity" or not (frame.calibration.photo or frame.calibration.depth):
         raise InputError("`normals` need depth, and the camera's intrinsics: give `calibration`")
 

@@ -29,7 +29,6 @@ from depthlift.scan.glimpse import Neighbours, glimpse_of
 if TYPE_CHECKING:
     from depthlift.scan.scan import Scan
 
-SURVEYED_FRAMES = 12
 FRAMES_PER_WRITER = 3
 
 
@@ -57,7 +56,7 @@ class Job:
         self._settings = repr((version("depthlift"), local.checksum(), device, options))
         self.alignment: Alignment | None = None
         if self_aligns(local.card, options):
-            found = survey(capture.sample(SURVEYED_FRAMES), refuses=options.frame == "photo")
+            found = survey(capture.sample(), refuses=options.frame == "photo")
             self.alignment = found and found.alignment
         self.scan: Scan | None = None
         self._keeps_poses = False
@@ -66,8 +65,7 @@ class Job:
 
     def relate_frames(self, scratch: Path, keep_poses: bool) -> None:
         """From here on, frames that have poses help each other."""
-        sampled = self._capture.sample(SURVEYED_FRAMES)
-        if self._takes_neighbours and any(frame.pose is not None for frame in sampled):
+        if self._takes_neighbours and self._capture.has_poses:
             # Imported here, so that other jobs do not wait for SciPy.
             from depthlift.jobs.scanning import open_scan
 

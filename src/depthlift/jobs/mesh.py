@@ -14,7 +14,7 @@ from depthlift.io.pairing import files_under
 from depthlift.io.writers import check_output
 from depthlift.jobs.captures import Track, upsample_capture
 from depthlift.jobs.folder import RECORDS, JobFolder
-from depthlift.jobs.merged import check_mergeable, placed_frames
+from depthlift.jobs.products import check_mergeable, placed_frames
 from depthlift.jobs.report import CaptureReport
 
 MESH_SUFFIXES = (".ply", ".glb", ".obj")
@@ -58,7 +58,7 @@ def mesh_capture(
         else:
             with open_capture(source, calibration=calibration, **options) as capture:
                 check_mergeable(capture, source)
-                size = at_most(size_of(next(capture.sample(2)).guide), FUSED_SIDE)
+                size = at_most(size_of(next(capture.sample()).guide), FUSED_SIDE)
             report = upsample_capture(
                 source,
                 scratch,

@@ -1,12 +1,12 @@
 """A capture, opened with the user's options: its frames, read one at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Self, Unpack
+from typing import Self, TypeVar, Unpack
 
 import numpy as np
 
@@ -19,8 +19,13 @@ from depthlift.io.captures.unused import unused_files
 from depthlift.io.contents import Headers
 from depthlift.io.frames import read_shot
 from depthlift.io.scratch import Scratch
+from depthlift.io.shots import Shot
 
 NOTED_FRAMES = 3
+
+SAMPLED_FRAMES = 12
+
+Read = TypeVar("Read")
 
 
 class Capture:
@@ -58,9 +63,8 @@ class Capture:
         return [*self._contents.notes, *unused]
 
     def frame(self, name: str) -> Frame:
+        shot = self._shot(name)
         with self._in_users_terms():
-            with reading(name, "frame"):
-                shot = self._contents.shots[name]()
             if self._calibration is not None:
                 shot = replace(shot, calibration=self._calibration)
             shot = replace(shot, depth_only=name in self._contents.depth_only)
@@ -70,13 +74,25 @@ class Capture:
         """A recorded frame's exact stamps."""
         return self._contents.headers.get(name)
 
-    def sample(self, count: int) -> Iterator[Frame]:
+    def sample(self, count: int = SAMPLED_FRAMES) -> Iterator[Frame]:
         """Up to `count` frames with a photo, from all over. It fails only if none can be read."""
+        return self._sampled(self.frame, count)
+
+    @cached_property
+    def has_poses(self) -> bool:
+        """Whether a sample of its frames has any."""
+        return any(shot.pose is not None for shot in self._sampled(self._shot, SAMPLED_FRAMES))
+
+    def _shot(self, name: str) -> Shot:
+        with self._in_users_terms(), reading(name, "frame"):
+            return self._contents.shots[name]()
+
+    def _sampled(self, read: Callable[[str], Read], count: int) -> Iterator[Read]:
         names, errors = self.photo_names, []
         chosen = np.unique(np.linspace(0, len(names) - 1, count).round().astype(int))
         for index in chosen:
             try:
-                yield self.frame(names[index])
+                yield read(names[index])
             except InputError as error:
                 errors.append(error)
         if len(errors) == len(chosen):
