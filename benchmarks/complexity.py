@@ -11,6 +11,8 @@ from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.timing import milliseconds, peak_megabytes, print_head, print_row
 from depthlift.nets.build import build_network
+from depthlift.runtime.cards import find_weights
+from depthlift.runtime.torch_weights import load_network
 from depthlift.training.recipe import read_recipe
 
 RECIPES = (
@@ -29,7 +31,7 @@ FULL_SIZE = ("c2pd-x8", "momnet-x8")
 def measure(name):
     before = peak_megabytes()
     recipe = read_recipe(Path(__file__).parents[1] / "recipes" / f"{name}.toml")
-    network = build_network(recipe.network).eval()
+    network = build_network(recipe.network or load_network(find_weights(name))[1].network).eval()
     depth = torch.rand(1, 1, 60, 80) + 1
     inputs = torch.rand(1, 3, 480, 640), depth, torch.ones_like(depth), torch.ones(1, 1, 1, 1)
     time = milliseconds(lambda: network(*inputs), repeats=3 if name in FULL_SIZE else 21)

@@ -19,6 +19,8 @@ from depthlift.training.sources import Image, Source
 
 SENSORS_PER_BATCH = 3
 HINT_DROPOUT = 0.15
+# How many crops get noise, and the least as a share of the greatest.
+NOISY_SHARE, LEAST_NOISE = 0.17, 0.05
 
 
 class Batch(NamedTuple):
@@ -83,6 +85,10 @@ def _coarse_batch(rng: Randomness, crops: Sequence[Image], data: Data) -> Batch:
         sensed = (_sense(rng.part(len(part[0])), *part, side) for part in parts)
         photo, *coarse = map(torch.cat, zip(*sensed, strict=True))
     depth, valid, truth = _input_and_target(rng.chance(data.inverted), side, truth, *coarse)
+    if data.noise:
+        span = truth.amax((2, 3), keepdim=True) - truth.amin((2, 3), keepdim=True)
+        deviation = span * data.noise * rng.log_uniform(LEAST_NOISE, 1) * rng.chance(NOISY_SHARE)
+        depth = depth + valid * deviation * rng.normal(1, *depth.shape[-2:])
     return Batch(photo, depth, valid, trust, truth, known.float())
 
 
