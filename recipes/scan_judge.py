@@ -1,6 +1,6 @@
 """Fits the judge that chooses among a scan's candidate depths, and writes it into the package.
 
-It keeps the generated scans in CACHE. Refit it whenever the clues or `lift`'s weights change.
+It keeps the generated scans in CACHE. Refit it whenever the clues change.
 
 python -m recipes.scan_judge FURNITURE CACHE [MODEL]
 """

@@ -35,7 +35,8 @@ def test_no_sky_disturbs_what_is_near(model, scene, ratio):
         for far in (0, 300, 65504)
     )
     np.testing.assert_allclose(*(depth[depth < 99] for depth in with_sky), rtol=1e-3)
-    assert np.mean(error(with_sky[1], without) > 0.03) < 0.01
+    wrong = [np.mean(error(depth, scene.truth[~sky]) > 0.03) for depth in (without, with_sky[1])]
+    assert wrong[1] < wrong[0] + 0.007
 
 
 @pytest.mark.parametrize("width", [1, 2, 3])

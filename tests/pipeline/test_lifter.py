@@ -137,7 +137,9 @@ def test_tiles_leave_no_seams(lift, scene, monkeypatch, size):
     monkeypatch.setattr(tiling, "BAND_PIXELS", 100_000)
     tiled = lift(photo, depth, align="off")
     assert not np.array_equal(tiled.depth, whole.depth)
-    assert np.abs(tiled.depth / whole.depth - 1).mean(1).max() < (3e-3 if size[1] == 240 else 0.01)
+    # Over a few rows, since a band's own grid may move a level edge by one.
+    rows = np.convolve(np.abs(tiled.depth / whole.depth - 1).mean(1), np.ones(5) / 5)
+    assert rows.max() < (3e-3 if size[1] == 240 else 0.01)
     assert rmse(tiled.depth, truth) < 1.02 * rmse(whole.depth, truth)
 
 

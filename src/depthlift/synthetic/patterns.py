@@ -24,8 +24,12 @@ class Sight(NamedTuple):
 Pattern = Callable[[Randomness, Sight, int], Tensor]
 
 
-def clean(rng: Randomness, sight: Sight, side: int) -> Tensor:
-    return sensors.clean(rng, sight.depth, side)
+def averaged(rng: Randomness, sight: Sight, side: int) -> Tensor:
+    return sensors.clean(rng, sight.depth, side, picked=0)
+
+
+def picked(rng: Randomness, sight: Sight, side: int) -> Tensor:
+    return sensors.clean(rng, sight.depth, side, picked=1)
 
 
 def points(rng: Randomness, sight: Sight, side: int) -> Tensor:
@@ -114,13 +118,14 @@ FULL_SIZE_SHARES: dict[Pattern, float] = {
     distant_stereo: 0.06,
     structured_light: 0.04,
     time_of_flight: 0.01,
-    clean: 0.02,
+    picked: 0.02,
     mixture: 0.03,
 }
 COARSE_SHARES: dict[Pattern, float] = {
-    clean: 0.44,
-    time_of_flight: 0.27,
-    sharp_phone_lidar: 0.13,
+    averaged: 0.3,
+    picked: 0.18,
+    time_of_flight: 0.25,
+    sharp_phone_lidar: 0.11,
     phone_lidar: 0.05,
     swept: 0.05,
     structured_light: 0.015,

@@ -23,13 +23,14 @@ FINENESS = 4
 REACH = 4.0
 
 
-def clean(rng: Randomness, truth: Tensor, side: int) -> Tensor:
-    """Good depth that was merely shrunk, and perhaps stored in few bits."""
+def clean(rng: Randomness, truth: Tensor, side: int, picked: float = 0.36) -> Tensor:
+    """Good depth that was merely shrunk, and perhaps stored in few bits. With the chance `picked`,
+    its pixels were picked and not averaged."""
     size = (side, side)
     ratio = round(truth.shape[-1] / side)
     box = F.avg_pool2d(resize_nearest(truth, (side * ratio,) * 2), ratio)
     depth = torch.where(rng.chance(0.5), box, shrink_bicubic(truth, size).maximum(box / 2))
-    depth = torch.where(rng.chance(0.36), resize_nearest(truth, size), depth)
+    depth = torch.where(rng.chance(picked), resize_nearest(truth, size), depth)
     depth = faults.shake(rng, depth, rng.log_uniform(3e-4, 3e-3) * rng.chance(0.25))
     depth = torch.where(rng.chance(0.3), faults.terrace(depth, rng.uniform(2e-3, 0.012)), depth)
     return _holed(depth, faults.patch_holes(rng, depth, rng.grain(1, 6)) & rng.chance(0.1))

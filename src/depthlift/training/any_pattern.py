@@ -26,7 +26,7 @@ READ_SKY_SHARE, HUGE_SKY_SHARE = 0.4, 0.3
 
 
 class Example(NamedTuple):
-    """Each has a batch axis of 1. `exact` is whether the depth was merely shrunk."""
+    """Each has a batch axis of 1. `exact` is whether the depth was merely averaged down."""
 
     photo: Tensor
     depth: Tensor
@@ -47,20 +47,20 @@ def draw_example(rng: Randomness, crop: Image, side: int) -> Example:
     sight = Sight(restyle(rng, sight.photo), sight.depth**power, sight.beyond**power)
 
     pattern = patterns.draw_pattern(rng, sight, side)
-    coarse = sight.depth.shape[-1] >= patterns.COARSE_FROM_RATIO * side
-    if pattern is patterns.clean and coarse and rng.host.random() < REFERENCE_SHARE and known.all():
+    # Only edges that arrive blended may be hedged: sharp ones must stay sharp, with no curtain.
+    exact = pattern is patterns.averaged
+    if exact and rng.host.random() < REFERENCE_SHARE and known.all():
         sight = sight._replace(depth=reference(rng, sight.depth, side))
     depth = pattern(rng, sight, side)
     if pattern is not patterns.matched:
         depth = depth * resize_nearest(known, (side, side))
     if depth.count_nonzero() < MIN_READINGS:
-        depth = patterns.clean(rng, sight, side)
-    exact = pattern is patterns.clean
+        depth = patterns.picked(rng, sight, side)
     photo, trust = sight.photo, crop.trust
     if rng.host.random() < REALIGNED_SHARE:
         photo, trust = drift(rng, stray(rng, photo), REALIGNED_DRIFT), REALIGNED
     # Clean depth must be believed even against its photo.
-    elif rng.host.random() < (0.3 if exact else 0.1):
+    elif rng.host.random() < (0.3 if exact or pattern is patterns.picked else 0.1):
         photo = stray(rng, photo)
     photo = photograph(rng, photo) if rendered else photo
     photo = torch.where(rng.chance(GREY_SHARE), photo.mean(1, keepdim=True), photo)
