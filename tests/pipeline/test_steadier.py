@@ -15,10 +15,11 @@ def frame(depth, level=100):
 
 
 def test_a_still_scene_flickers_less_than_its_input(lift, scene):
-    readings = [noisy(scene.coarse(), seed) for seed in range(6)]
+    readings = [noisy(scene.coarse(), seed) for seed in range(10)]
     streams = lift.stream(), lift.stream(steady=False)
     steady, plain = ([stream(scene.photo, r).depth for r in readings] for stream in streams)
-    assert flicker(steady) < min(flicker(readings), 0.7 * flicker(plain))
+    # The average takes a few frames to settle.
+    assert flicker(steady[4:]) < min(flicker(readings), 0.7 * flicker(plain[4:]))
     assert np.array_equal(plain[-1], lift(scene.photo, readings[-1]).depth)
 
 
