@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from itertools import product
 from random import Random
 
-import cv2
 import numpy as np
 
-from depthlift.synthetic.solids import BALL, BOX, CYLINDER, Solid
+from depthlift.synthetic.solids import BALL, BOX, CYLINDER, Solid, rotation
 
 MATERIALS = 16
 FLOOR, WALL = 0, 1
@@ -126,16 +125,12 @@ def _part(
     tilt: Triple = (0, 0, 0),
 ) -> Solid:
     """`at` is (x, height, z); `tilt` is a rotation vector."""
-    return Solid(np.multiply(at, (1, -1, 1)), _rotation(tilt) * half_size, shape, material)
+    return Solid(np.multiply(at, (1, -1, 1)), rotation(*tilt) * half_size, shape, material)
 
 
 def _moved(parts: Parts, by: Triple, turn: float) -> list[Solid]:
-    spin = _rotation((0, turn, 0))
+    spin = rotation(0, turn, 0)
     return [part._replace(centre=spin @ part.centre + by, axes=spin @ part.axes) for part in parts]
-
-
-def _rotation(vector: Triple) -> np.ndarray:
-    return cv2.Rodrigues(np.array(vector, float))[0]
 
 
 def _tilt(draws: Random, spread: float = 0.25) -> Triple:

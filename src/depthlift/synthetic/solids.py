@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
@@ -43,6 +44,10 @@ class Hits(NamedTuple):
     depth: Tensor
     solid: Tensor
     place: Tensor
+
+
+def rotation(*vector: float) -> np.ndarray:
+    return cv2.Rodrigues(np.array(vector, float))[0]
 
 
 def looking_at(target: np.ndarray, place: np.ndarray, focal: float) -> SceneCamera:

@@ -24,8 +24,8 @@ NOISY_SHARE, LEAST_NOISE = 0.17, 0.05
 
 
 class Batch(NamedTuple):
-    """A network's inputs; truth and known (N, 1, H, W); which crops' depth was merely shrunk
-    (N,); and hints, for a network that takes them."""
+    """A network's inputs; truth and known (N, 1, H, W); which crops' depth was merely
+    averaged down (N,); and hints, for a network that takes them."""
 
     photo: Tensor
     depth: Tensor

@@ -13,7 +13,7 @@ RIPPLE_SCALE, RIPPLE_WEIGHT = 0.004, 0.02
 # A reading this close to the truth must come back, however few there are.
 EXACT_READING, READING_WEIGHT = 5e-4, 0.15
 DRAFT_WEIGHT = 0.05
-# Depth that was merely shrunk is judged mostly by its squared error, as the benchmarks judge it.
+# Depth that was merely averaged down is judged mostly by its squared error, as in the benchmarks.
 RMSE_WEIGHT, RMSE_CAP, SQUARES_WEIGHT, ROBUST_SHARE = 1.5, 0.7, 6.0, 0.25
 RELIEF_REACH, LEAST_RELIEF = 4, 0.01
 # Keeps a crop with next to no error from outweighing the rest.

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from functools import cache
 
-import cv2
 import numpy as np
 import trimesh
 
@@ -39,10 +38,6 @@ class Mesh:
 
     def made_of(self, material: Material) -> "Mesh":
         return replace(self, material=material, uv=None)
-
-
-def rotation(*vector: float) -> np.ndarray:
-    return cv2.Rodrigues(np.array(vector, float))[0]
 
 
 def solid_mesh(solid: Solid, material: Material) -> Mesh:

@@ -8,9 +8,9 @@ import numpy as np
 
 from depthlift.synthetic.furniture import MATERIALS, WALL, furnish
 from depthlift.synthetic.randomness import Randomness
-from depthlift.synthetic.solids import SceneCamera, looking_at
+from depthlift.synthetic.solids import SceneCamera, looking_at, rotation
 from depthlift.synthetic.worlds.catalogue import Catalogue, Piece
-from depthlift.synthetic.worlds.meshes import Mesh, rotation, solid_mesh
+from depthlift.synthetic.worlds.meshes import Mesh, solid_mesh
 from depthlift.synthetic.worlds.props import GLASS, Props
 
 OUTDOORS = ("Exterior", "Vehicles")

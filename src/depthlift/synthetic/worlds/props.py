@@ -9,7 +9,7 @@ import numpy as np
 
 from depthlift.synthetic.arrays import photo_array
 from depthlift.synthetic.randomness import Randomness
-from depthlift.synthetic.solids import BOX, CYLINDER, Solid
+from depthlift.synthetic.solids import BOX, CYLINDER, Solid, rotation
 from depthlift.synthetic.textures import draw_colour, draw_texture
 from depthlift.synthetic.worlds.catalogue import Catalogue, Piece
 from depthlift.synthetic.worlds.meshes import (
@@ -17,7 +17,6 @@ from depthlift.synthetic.worlds.meshes import (
     Material,
     Mesh,
     loose_triangles,
-    rotation,
     solid_mesh,
     surface,
     turned,
