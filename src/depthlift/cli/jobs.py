@@ -2,9 +2,8 @@
 
 import logging
 import sys
-from collections.abc import Callable
-from functools import partial
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING, TypeVar
 
 from depthlift.cli.output import progress_bar
 from depthlift.core.errors import InputError, in_command_terms
@@ -12,12 +11,21 @@ from depthlift.core.errors import InputError, in_command_terms
 if TYPE_CHECKING:
     from depthlift.jobs.report import CaptureReport
 
+Item = TypeVar("Item")
+
 
 def run_job(job: Callable[..., "CaptureReport"], cluster: str | None) -> None:
     # Dask would tell of a failure at length, before our one line does.
     logging.disable(logging.ERROR if cluster else logging.NOTSET)
     with progress_bar() as progress:
-        report = job(cluster=cluster, track=partial(progress.track, description=""))
+        # Refining a long scan's poses takes minutes, before the first frame is begun.
+        preparing = progress.add_task("preparing", total=None)
+
+        def track(frames: Iterator[Item], total: int) -> Iterable[Item]:
+            progress.remove_task(preparing)
+            return progress.track(frames, total, description="")
+
+        report = job(cluster=cluster, track=track)
     print(report)
     for name, error in report.errors.items():
         print(f"{name}: {in_command_terms(error)}", file=sys.stderr)

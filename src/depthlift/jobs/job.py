@@ -15,12 +15,11 @@ from msgspec import structs
 from depthlift.align.alignment import Alignment
 from depthlift.core.errors import InputError, OutputError
 from depthlift.core.frame import Frame
-from depthlift.core.options import Options
 from depthlift.core.prefetch import ahead
 from depthlift.io.captures.capture import Capture
 from depthlift.jobs.folder import JobFolder
 from depthlift.jobs.records import Origin, Record, checksum
-from depthlift.jobs.workers import Workers, cached_model, compute
+from depthlift.jobs.workers import Method, Workers, cached_model
 from depthlift.pipeline.one_frame import self_aligns
 from depthlift.pipeline.result import Result
 from depthlift.pipeline.survey import survey
@@ -29,7 +28,7 @@ from depthlift.scan.glimpse import Neighbours, glimpse_of
 if TYPE_CHECKING:
     from depthlift.scan.scan import Scan
 
-FRAMES_PER_WRITER = 3
+FRAMES_PER_WRITER = 2
 
 
 @dataclass(frozen=True)
@@ -47,12 +46,10 @@ class Progress:
 
 
 class Job:
-    def __init__(
-        self, capture: Capture, folder: JobFolder, model: str | Path, device: str, options: Options
-    ) -> None:
-        self._capture, self._folder = capture, folder
-        self._compute = partial(_compute, model, device, options)
-        local = cached_model(model, "cpu")
+    def __init__(self, capture: Capture, folder: JobFolder, method: Method) -> None:
+        self._capture, self._folder, self._compute = capture, folder, partial(_compute, method)
+        model, device, options, at_once = method
+        local = cached_model(model, "cpu", at_once)
         self._settings = repr((version("depthlift"), local.checksum(), device, options))
         self.alignment: Alignment | None = None
         if self_aligns(local.card, options):
@@ -120,10 +117,9 @@ class Job:
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
-def _compute(model: str | Path, device: str, options: Options, item: Progress) -> Progress:
+def _compute(method: Method, item: Progress) -> Progress:
     assert item.frame
-    result = compute(model, device, options, item.frame, item.neighbours)
-    return Progress(item.name, item.origin, result=result)
+    return Progress(item.name, item.origin, result=method(item.frame, item.neighbours))
 
 
 def _guarded(stage: Callable[[Progress], Progress], item: Progress) -> Progress:

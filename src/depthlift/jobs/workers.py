@@ -19,11 +19,24 @@ from depthlift.pipeline.result import Result
 from depthlift.runtime.model import Model
 from depthlift.scan.glimpse import Neighbours
 
-# Much of a frame's work runs on one core, so several frames at once keep more cores busy. Each
-# takes its own memory.
-CORES_PER_FRAME, FEWEST_FRAMES, MOST_FRAMES = 2, 2, 16
+# A core to a frame is a fifth faster than sharing cores. But each frame takes its own memory.
+MOST_FRAMES = 8
 
 cached_model = lru_cache(maxsize=1)(Model)
+
+
+class Method(NamedTuple):
+    """How a job's frames are upsampled. `at_once` of them share a machine's cores."""
+
+    model: str | Path
+    device: str
+    options: Options
+    at_once: int = 1
+
+    def __call__(self, frame: Frame, neighbours: Neighbours | None) -> Result:
+        """The frame keeps the capture's alignment unless it clearly disagrees."""
+        model = cached_model(self.model, self.device, self.at_once)
+        return as_pinhole(lift_frame(model, frame, self.options, Tracker(), neighbours=neighbours))
 
 
 class Workers(NamedTuple):
@@ -34,21 +47,16 @@ class Workers(NamedTuple):
     in_flight: int
 
 
-def compute(
-    model: str | Path, device: str, options: Options, frame: Frame, neighbours: Neighbours | None
-) -> Result:
-    """The frame keeps the capture's alignment unless it clearly disagrees."""
-    return as_pinhole(
-        lift_frame(cached_model(model, device), frame, options, Tracker(), neighbours=neighbours)
-    )
+def frames_at_once(total: int) -> int:
+    return min(cv2.getNumThreads(), MOST_FRAMES, total)
 
 
 @contextmanager
-def open_workers(address: str | None) -> Iterator[Workers]:
+def open_workers(address: str | None, at_once: int) -> Iterator[Workers]:
+    """A cluster at `address`, or else `at_once` threads here."""
     if address is None:
-        count = min(max(cv2.getNumThreads() // CORES_PER_FRAME, FEWEST_FRAMES), MOST_FRAMES)
-        with ThreadPoolExecutor(count) as threads:
-            yield Workers(lambda work, item: work(item), threads, count + 1)
+        with ThreadPoolExecutor(at_once) as threads:
+            yield Workers(lambda work, item: work(item), threads, at_once + 1)
         return
     cluster = Cluster(address)
     in_flight = 2 * max(1, cluster.threads)

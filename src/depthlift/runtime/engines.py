@@ -58,14 +58,16 @@ class BicubicEngine:
 
 
 class OnnxEngine:
-    def __init__(self, path: Path) -> None:
-        self._session = _open_session(path, {})
+    def __init__(self, path: Path, callers: int = 1) -> None:
+        """Each of the `callers`, threads that run it at once, keeps a core busy by itself."""
+        threads = max(1, cv2.getNumThreads() - callers + 1)
+        self._session = _open_session(path, threads, {})
         self.header = read_header(self._session.get_modelmeta().custom_metadata_map, path)
         self._hinter = None
         if self.header.network.takes_hints:
             # The session reads these arrays in place, so they must outlive it.
             self._weights = dinov2_weights()
-            self._hinter = _open_session(GRAPH, self._weights)
+            self._hinter = _open_session(GRAPH, threads, self._weights)
 
     def __call__(self, inputs: Inputs) -> Estimate:
         batch = inputs.as_batch()
@@ -75,11 +77,13 @@ class OnnxEngine:
         return Estimate(*(output[0, 0] for output in self._session.run(None, batch)))
 
 
-def _open_session(path: Path, weights: dict[str, np.ndarray]) -> onnxruntime.InferenceSession:
+def _open_session(
+    path: Path, threads: int, weights: dict[str, np.ndarray]
+) -> onnxruntime.InferenceSession:
     """`weights` are those that the file leaves out."""
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
-    options.intra_op_num_threads = cv2.getNumThreads()
+    options.intra_op_num_threads = threads
     # The pattern is a second buffer, as large as the first, and gains nothing measurable.
     options.enable_mem_pattern = False
     # Idle threads would go on spinning after a run, in the way of reading and writing.

@@ -10,8 +10,9 @@ from depthlift.runtime.header import Header
 
 
 class Model:
-    def __init__(self, model: str | Path, device: str) -> None:
-        self._model, self._device = model, device
+    def __init__(self, model: str | Path, device: str, callers: int = 1) -> None:
+        """`callers` is how many threads will run it at once."""
+        self._model, self._device, self._callers = model, device, callers
         self._engines: dict[Path, Engine] = {}
         # Opening one engine now lets a wrong file or device fail at once.
         header = self.engine(TYPICAL_RATIO).header
@@ -27,7 +28,7 @@ class Model:
             return BicubicEngine()
         path = find_weights(self._model, ratio)
         if path not in self._engines:
-            self._engines[path] = _open_engine(path, self._device)
+            self._engines[path] = _open_engine(path, self._device, self._callers)
         return self._engines[path]
 
     def checksum(self) -> int:
@@ -38,9 +39,9 @@ class Model:
         return zlib.crc32(b"".join(path.read_bytes() for path in paths))
 
 
-def _open_engine(path: Path, device: str) -> Engine:
+def _open_engine(path: Path, device: str, callers: int) -> Engine:
     if device == "cpu" and path.suffix == ".onnx":
-        return OnnxEngine(path)
+        return OnnxEngine(path, callers)
     with needs_extra("train", f"running {path.name} on {device}"):
         from depthlift.runtime.torch_engine import TorchEngine
     return TorchEngine(path, device)
