@@ -59,7 +59,7 @@ def test_several_views_beat_one_and_spare_what_moves(scan):
     )
     moving = scan.truths == 1
     assert helped[~moving].mean() < 0.95 * alone[~moving].mean()
-    assert helped[moving].mean() < alone[moving].mean() + 0.003
+    assert helped[moving].mean() < alone[moving].mean() * 1.01
 
 
 def test_confidence_tells_right_from_wrong(scan):

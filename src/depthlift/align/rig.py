@@ -9,6 +9,7 @@ from depthlift.core.camera import Calibration
 from depthlift.core.correction import Correction, from_pixels, to_pixels
 from depthlift.core.frame import Frame
 from depthlift.core.geometry import warp
+from depthlift.core.holes import reciprocal
 from depthlift.core.resample import Size, pixel_grid, scaled, size_of
 from depthlift.core.units import Unit
 
@@ -40,7 +41,7 @@ class Rig:
     def nearness(self, depth: np.ndarray) -> np.ndarray:
         if self.unit.kind == "disparity":
             return depth
-        return np.divide(1 / self.metres, depth, out=np.zeros_like(depth), where=depth > 0)
+        return reciprocal(depth) / self.metres
 
     def grid_size(self, depth_size: Size) -> Size:
         """The size, in the photo's view, at which pixels are as dense as the depth camera's."""

@@ -24,6 +24,11 @@ def measured(depth: np.ndarray) -> np.ndarray:
     return np.isfinite(depth) & (depth > 0)
 
 
+def reciprocal(depth: np.ndarray) -> np.ndarray:
+    """Holes stay 0."""
+    return np.divide(1, depth, out=np.zeros_like(depth), where=depth > 0)
+
+
 def fill_from_nearest(depth: np.ndarray, valid: np.ndarray) -> np.ndarray:
     """Gives every hole the depth of the nearest valid pixel."""
     if valid.all():

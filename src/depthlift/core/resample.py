@@ -78,6 +78,14 @@ def sample(
     return cv2.remap(image, as_pairs(pixels), None, interpolation, borderMode=border)
 
 
+def shifted(image: np.ndarray, offset: complex) -> np.ndarray:
+    """Each pixel's neighbour at a whole `offset`, x + iy. The border is repeated."""
+    x, y, (width, height) = int(offset.real), int(offset.imag), size_of(image)
+    reach = max(abs(x), abs(y))
+    padded = cv2.copyMakeBorder(image, reach, reach, reach, reach, cv2.BORDER_REPLICATE)
+    return padded[reach + y : reach + y + height, reach + x : reach + x + width].copy()
+
+
 def as_pairs(numbers: np.ndarray) -> np.ndarray:
     """Complex (...) to float32 (..., 2), as OpenCV takes them."""
     return np.ascontiguousarray(numbers, np.complex64)[..., None].view(np.float32)

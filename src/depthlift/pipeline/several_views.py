@@ -49,14 +49,16 @@ class SeveralViews:
     def __call__(self, inputs: Inputs) -> tuple[Estimate, np.ndarray]:
         """The estimate, and where the neighbours have measured its surface."""
         size = size_of(inputs.photo)
-        depth = fill_from_nearest(inputs.depth, inputs.valid) * self._to_z(size_of(inputs.depth))
-        opinions = self._opinions(depth)
-        read = fusion.averaged(depth, opinions) * inputs.valid
+        own = fill_from_nearest(inputs.depth, inputs.valid) * self._to_z(size_of(inputs.depth))
+        opinions = self._opinions(own)
+        read = fusion.averaged(own, opinions) * inputs.valid
         depth, confidence = found = self._run(inputs._replace(depth=read))
         assert confidence is not None
         if self._neighbours.photos and inputs.trust.any() and min(size) >= SMALLEST_SWEPT:
-            moving = resize_mask(fusion.moving(opinions, inputs.valid), size)
-            depth = np.where(moving, depth, self._swept(inputs, read, found))
+            depth = self._swept(inputs, read, found)
+        if (moving := fusion.moving(own * inputs.valid, opinions)).any():
+            alone = self._run(inputs._replace(depth=own * inputs.valid))
+            depth = np.where(resize_mask(moving, size), alone.depth, depth)
         small = resize_nearest(depth, at_most(size, PHOTO_SIDE // 2))
         evidence, confirmed = agreement(self._opinions(small))
         confidence = with_evidence(confidence, resize_smoothly(evidence, size))
@@ -73,7 +75,7 @@ class SeveralViews:
         depth = depth / resize_smoothly(factor * np.where(jumped, 1, change), size_of(depth))
         if not jumped.any():
             return depth
-        swept = resize_smoothly(1 / (sweep.nearness * factor), scaled(size, 1 / CLEANING_RATIO))
+        swept = resize_nearest(1 / (sweep.nearness * factor), scaled(size, 1 / CLEANING_RATIO))
         cleaned = self._run(inputs._replace(depth=swept, valid=np.ones(swept.shape, bool)))
         return np.where(resize_mask(jumped, size_of(depth)), cleaned.depth, depth)
 

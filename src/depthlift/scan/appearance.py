@@ -5,6 +5,8 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from depthlift.core.resample import shifted
+
 # Detail is this many levels for each of its local deviations, the least of which is in grey levels.
 DETAIL_GAIN, DETAIL_FLOOR = 90, 5.0
 # No pixel counts as further off than this: a mismatch is a mismatch.
@@ -12,6 +14,7 @@ WORST_GAP = 120
 # The greatest gap of a true match: this much from noise, and the rest from blur.
 NOISE_GAP = 6
 GUIDE_WINDOW, GUIDE_FLOOR = (5, 5), 100.0
+MEAN_COLOUR = np.full((1, 3), 1 / 3)
 
 
 class Appearance:
@@ -30,6 +33,14 @@ class Appearance:
         """How far off a true match may be. The busier the photo, the further."""
         blurred = cv2.blur(self.features, (7, 7))
         return _mean(gaps(self.features, blurred).astype(np.float32)) + NOISE_GAP
+
+    def contrast(self, offset: complex) -> np.ndarray:
+        """How unlike each pixel looks to the one at `offset`, x + iy: uint8 (H, W)."""
+        return cv2.transform(cv2.absdiff(self._colour, shifted(self._colour, offset)), MEAN_COLOUR)
+
+    @cached_property
+    def _colour(self) -> np.ndarray:
+        return cv2.blur(self.features[..., :3], (3, 3))
 
     def pooled(self, plane: np.ndarray) -> np.ndarray:
         """The mean over nearby pixels of like brightness: a guided filter (He et al., 2010)."""

@@ -52,8 +52,8 @@ class Inquiry:
         cells = np.arange(evidence.readings[0].size, dtype=np.int32)
         self._cells = resize_nearest(cells.reshape(evidence.readings.shape[1:]), size_of(nearness))
 
-    def trial(self, candidate: np.ndarray, reach: int) -> Trial:
-        """`reach` is how far away in the frame the candidate's depth was found, or else 0."""
+    def trial(self, candidate: np.ndarray, offset: complex) -> Trial:
+        """`offset` is where in the frame the candidate's depth was found, x + iy, or else 0."""
         photo, panel, confidence, readings = self._evidence
         pixels = np.flatnonzero(cv2.absdiff(candidate, self._nearness) > LEAST_JUMP * candidate)
         new, old = candidate.take(pixels), self._nearness.take(pixels)
@@ -63,6 +63,8 @@ class Inquiry:
         gains = gain, photo.pooled(gain), cv2.blur(gain, WIDE), cv2.blur(best_gain, NARROW)
         gaps = [plane.take(pixels) for plane in (*gains, photo.fair_gap)]
         gaps.append(cv2.blur(gap, NARROW).take(pixels) / (voices + 0.1))
+        # A rim that belongs to the other surface looks more like it than like its own.
+        gaps += [photo.contrast(way).take(pixels).astype(np.float32) for way in (offset, -offset)]
         read = readings.reshape(len(readings), -1).take(self._cells.take(pixels), 1)
         jumps = new / old, new / least, greatest / new, old / least, greatest / old
         clues = [
@@ -73,7 +75,7 @@ class Inquiry:
             voices / 2,
             np.full_like(new, self._mismatch),
             confidence.take(pixels),
-            np.full_like(new, reach / 8),
+            np.full_like(new, abs(offset) / 8),
         ]
         return Trial(pixels, new, np.stack(clues))
 

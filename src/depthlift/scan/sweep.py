@@ -6,7 +6,15 @@ import cv2
 import numpy as np
 
 from depthlift.core.camera import Camera
-from depthlift.core.resample import at_most, peak_offset, resize_nearest, resize_smoothly, size_of
+from depthlift.core.holes import reciprocal
+from depthlift.core.resample import (
+    at_most,
+    peak_offset,
+    resize_nearest,
+    resize_smoothly,
+    shifted,
+    size_of,
+)
 from depthlift.runtime.engines import Estimate
 from depthlift.scan import fusion
 from depthlift.scan.appearance import Appearance
@@ -17,6 +25,7 @@ from depthlift.scan.witness import Panel, Witness
 
 # In each round, a pixel tries the depths that are this many pixels away.
 REACHES = (12, 4)
+DIRECTIONS = 1j ** np.arange(0, 4, 0.5)
 # Polishing tries steps of this share. The first must gain the margin, and the others its square's
 # worth, over this window.
 STEP, STEP_MARGIN, POLISH_WINDOW = 0.01, 1, (11, 11)
@@ -40,8 +49,7 @@ class Sweep:
         own, camera = Appearance(resize_smoothly(photo, size)), camera.resized(size)
         panel = Panel([Witness(own, camera, pose, self.start, other) for other in photos])
         coarse = camera.resized(at_most(size_of(read), DEPTH_SIDE))
-        read = resize_nearest(read, coarse.size)
-        readings = [np.divide(1, read, out=np.zeros_like(read), where=read > 0)]
+        readings = [reciprocal(resize_nearest(read, coarse.size))]
         readings += [fusion.seen_from(coarse, pose, other) for other in depths]
         confidence = resize_smoothly(found.confidence, size)
         self._evidence = Evidence(own, panel, confidence, np.stack(readings))
@@ -52,8 +60,8 @@ class Sweep:
         for hunch in fusion.hunches(self._evidence.readings[1:]) if reach == REACHES[0] else ():
             hunch = resize_nearest(hunch, size_of(self.nearness))
             yield inquiry.trial(np.where(hunch > 0, hunch, self.nearness), 0)
-        for shifted in _shifted(self.nearness, reach):
-            yield inquiry.trial(shifted, reach)
+        for offset in np.rint(reach * DIRECTIONS):
+            yield inquiry.trial(shifted(self.nearness, offset), offset)
 
     def take_best(self, trials: Iterator[Trial], judge: Judge) -> None:
         chosen, best = self.nearness.copy(), np.zeros(self.nearness.size, np.float32)
@@ -78,11 +86,3 @@ class Sweep:
         moves = (best - 1).astype(np.float32) + peak_offset(*around)
         matches = np.min(gaps, 0) < cv2.blur(photo.fair_gap, POLISH_WINDOW)
         return 1 + STEP * cv2.blur(moves * matches, (5, 5))
-
-
-def _shifted(nearness: np.ndarray, reach: int) -> Iterator[np.ndarray]:
-    """In eight directions."""
-    (height, width), padded = nearness.shape, np.pad(nearness, reach, "edge")
-    for corner in np.rint(reach * (1 + 1j + 1j ** np.arange(0, 4, 0.5))):
-        top, left = int(corner.imag), int(corner.real)
-        yield padded[top : top + height, left : left + width].copy()

@@ -8,6 +8,7 @@ import numpy as np
 
 from depthlift.core.camera import Camera
 from depthlift.core.geometry import transform, unproject
+from depthlift.core.holes import reciprocal
 from depthlift.core.resample import resize_nearest, resize_smoothly, size_of
 from depthlift.scan.appearance import Appearance, gaps
 from depthlift.scan.glimpse import Glimpse
@@ -53,8 +54,7 @@ class Witness:
     ) -> None:
         assert other.photo is not None
         self._other, size = Appearance(other.photo), size_of(other.photo)
-        read = np.divide(1, other.depth, out=np.zeros_like(other.depth), where=other.depth > 0)
-        self._hidden_below = resize_nearest(read * (1 - HIDDEN_BEHIND), size)
+        self._hidden_below = resize_nearest(reciprocal(other.depth) * (1 - HIDDEN_BEHIND), size)
         # A pixel lands at far + baseline * nearness, in homogeneous coordinates.
         to_pixels = other.camera.resized(size).matrix @ (np.linalg.inv(other.pose) @ pose)[:3]
         rays = unproject(camera, np.ones_like(nearness))
