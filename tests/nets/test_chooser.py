@@ -5,6 +5,7 @@ import depthlift
 from depthlift.core.architectures import ChooserSettings
 from depthlift.core.errors import ModelError
 from depthlift.nets.build import build_network
+from depthlift.nets.chooser.neighbours import differences, gentle_slope, ring, rises
 from depthlift.runtime import hints
 from depthlift.runtime.torch_weights import write_tensors
 from depthlift.training.symmetry import make_symmetric
@@ -13,7 +14,9 @@ from depthlift.training.symmetry import make_symmetric
 @pytest.fixture
 def network():
     torch.manual_seed(0)
-    network = build_network(ChooserSettings())
+    network = build_network(ChooserSettings(follows_slopes=True, sees_proportions=True))
+    for choice in network.trunk.choices[1:]:
+        torch.nn.init.normal_(choice.follow.weight, std=0.05)
     make_symmetric(network)
     return network.eval()
 
@@ -33,6 +36,14 @@ def test_it_stays_within_its_readings(network):
     depth = (2 + torch.rand(1, 1, 64, 64)) * (torch.rand(1, 1, 64, 64) < 0.01)
     found = network(*inputs(depth)).depth
     assert depth[depth > 0].min() - 1e-5 <= found.min() < found.max() <= depth.max() + 1e-5
+
+
+def test_each_neighbour_on_a_plane_leads_back_to_the_pixel():
+    steps, offsets = torch.arange(12.0), ring(1) + ring(3)
+    plane = (0.1 * steps - 0.03 * steps[:, None])[None, None]
+    moves = differences(plane, offsets)[..., 5, 6]
+    assert moves.abs().min() > 0.02
+    torch.testing.assert_close(rises(gentle_slope(plane), offsets)[..., 5, 6], -moves)
 
 
 def test_offline_lift_large_says_what_to_do(monkeypatch):

@@ -51,7 +51,9 @@ class ChooserSettings(_Architecture, frozen=True, tag="chooser"):
     The working size is the photo's over `reduction`, and at most `working_ratio` times the depth's
     unless that is under `least_side`. A level repeats its choice `rounds` times. `steepness`
     sharpens the last choice, outside training. A pixel may keep its own reading unless the ratio
-    is over `keeps_up_to`. `hinted` adds DINOv2's features.
+    is over `keeps_up_to`. With `follows_slopes`, a neighbour's depth may be carried along its
+    slope. With `sees_proportions`, the options are also shown in proportion to each other, which
+    tells where in a step a reading lies. `hinted` adds DINOv2's features.
     """
 
     tileable: ClassVar[bool] = True
@@ -70,6 +72,8 @@ class ChooserSettings(_Architecture, frozen=True, tag="chooser"):
     least_side: Positive = 320
     steepness: Annotated[float, msgspec.Meta(ge=1)] = 1.0
     keeps_up_to: Annotated[float, msgspec.Meta(ge=1)] | None = None
+    follows_slopes: bool = False
+    sees_proportions: bool = False
     hinted: bool = False
 
     def shrink(self, ratio: float) -> float:

@@ -35,6 +35,15 @@ def restyle(rng: Randomness, scene: Tensor) -> Tensor:
     return (scene ** rng.log_uniform(0.55, 1.3) * (1 + stains + shade)).clamp(0, 1)
 
 
+def obscure(rng: Randomness, scene: Tensor) -> Tensor:
+    """Deep shadow, glare or camouflage, in which outlines are lost: in patches or all over."""
+    size = scene.shape[-1]
+    harsh = (scene * rng.log_uniform(0.8, 1.8)).clamp(max=1) ** rng.log_uniform(1, 2.5)
+    veil = (4 * (rng.noise(size, rng.grain(40, 200)) + rng.uniform(-1, 2))).sigmoid()
+    tone = scene.mean((2, 3), keepdim=True) * rng.uniform(0, 1.5)
+    return torch.where(rng.chance(0.6), harsh, scene.lerp(tone, veil * rng.uniform(0.8, 1)))
+
+
 def _jpeg(rng: Randomness, image: Tensor) -> Tensor:
     if rng.host.random() > JPEG_SHARE:
         return image

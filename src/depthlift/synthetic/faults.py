@@ -64,6 +64,13 @@ def shake(rng: Randomness, depth: Tensor, amount: Tensor, grain: float = 1) -> T
     return depth * (rng.noise(side, grain) * amount * uneven).exp()
 
 
+def overgrow(rng: Randomness, depth: Tensor) -> Tensor:
+    """Grass and hedges, whose depth is too rough for any photo to show."""
+    side = depth.shape[-1]
+    grown = (3 * (rng.noise(side, rng.grain(40, 150)) + rng.uniform(-1.5, 1))).sigmoid()
+    return shake(rng, depth, grown * rng.log_uniform(0.004, 0.025), rng.grain(1, 4))
+
+
 def spike(rng: Randomness, depth: Tensor, amount: Tensor) -> Tensor:
     """Lone wild readings, mostly at edges."""
     odd = rng.normal(1, *depth.shape[-2:]) + (_steps(depth) > 0.05) > 3.3

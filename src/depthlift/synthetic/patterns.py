@@ -111,8 +111,8 @@ active_stereo = _camera(sensors.stereo, 0.003, wrong_share=0.3)
 FULL_SIZE_SHARES: dict[Pattern, float] = {
     points: 0.2,
     lidar: 0.16,
-    holes: 0.18,
-    matched: 0.24,
+    holes: 0.22,
+    matched: 0.21,
     active_stereo: 0.03,
     stereo_on_glass: 0.03,
     distant_stereo: 0.06,

@@ -39,10 +39,12 @@ def lidar_rings(rng: Randomness, depth: Tensor) -> Tensor:
     shadowed = displace(depth, -parallax * nearness / 2, "nearest") < 0.8 * depth
     # Each laser points a little higher or lower than its maker says, which shows on the ground.
     ring = (height / gap).floor()
-    aimed = displace_depth(depth, torch.cat([0 * ring, (ring * 1.7).sin()], 1) * rng.uniform(0, 1))
+    aimed = displace_depth(
+        depth, torch.cat([0 * ring, (ring * 1.7).sin()], 1) * rng.uniform(0, 1.4)
+    )
     readings = torch.where(leaks, hidden, aimed * (hits(nearness) & ~shadowed))
     readings = displace(readings, rng.normal(2) * rng.uniform(0, 1.2), "nearest")
-    ring_bias = (ring * 2.4).sin() * rng.uniform(0, 0.004)
+    ring_bias = (ring * 2.4).sin() * rng.uniform(0, 0.006)
     readings = faults.shake(rng, readings * (1 + ring_bias), rng.log_uniform(3e-4, 3e-3))
     lost = rng.noise(side, rng.grain(10, 50)) + 0.5 * rng.normal(1, side, side)
     return readings * (lost < rng.uniform(0.8, 3))
@@ -52,10 +54,11 @@ def large_gaps(rng: Randomness, depth: Tensor) -> Tensor:
     """Holes as a Kinect leaves them: ragged patches, streaks along outlines, and a blind border."""
     side = depth.shape[-1]
     fringe = rng.noise(side, rng.grain(2.5, 9)) * rng.uniform(0.05, 0.5)
-    patches = rng.noise(side, rng.grain(12, 110)) + fringe > rng.uniform(0, 1.6)
+    patches = rng.noise(side, rng.grain(12, 110)) + fringe > rng.uniform(0.1, 1.8)
     streaks = (rng.noise(side, rng.grain(50, 120)) + fringe / 5).abs() < rng.uniform(-0.1, 0.2)
-    border = rng.axes(side)[0] + 4 * fringe > side * rng.uniform(0.1, 0.5)
-    holes = patches | streaks | (border & rng.chance(0.25))
+    holes = patches | streaks
+    for axis in rng.axes(side, spread=0):
+        holes |= (axis.abs() + 4 * fringe > side * rng.uniform(0.22, 0.47)) & rng.chance(0.3)
     holes |= faults.shadow_holes(rng, depth, rng.grain(2, 10)) & rng.chance(0.25)
     holes |= faults.edge_holes(rng, depth, 6) & rng.chance(0.2)
     return depth * ~holes

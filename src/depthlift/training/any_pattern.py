@@ -7,8 +7,8 @@ from torch import Tensor
 
 from depthlift.core.trust import REALIGNED
 from depthlift.nets.operators import resize_nearest
-from depthlift.synthetic import patterns
-from depthlift.synthetic.camera import photograph, restyle
+from depthlift.synthetic import faults, patterns
+from depthlift.synthetic.camera import obscure, photograph, restyle
 from depthlift.synthetic.misalignment import drift, stray
 from depthlift.synthetic.patterns import Sight
 from depthlift.synthetic.randomness import Randomness
@@ -16,7 +16,8 @@ from depthlift.synthetic.sensors import reference
 from depthlift.training.sources import Image
 
 MIN_READINGS = 5
-GREY_SHARE = 0.2
+GREY_SHARE, OBSCURED_SHARE = 0.2, 0.15
+OVERGROWN_SHARE = 0.6
 # How often depth that was merely shrunk comes from a sensor too, whose edges are to be kept.
 REFERENCE_SHARE = 0.7
 # How often the photo is as after an imperfect warp, and by up to how many pixels.
@@ -51,6 +52,9 @@ def draw_example(rng: Randomness, crop: Image, side: int) -> Example:
     exact = pattern is patterns.averaged
     if exact and rng.host.random() < REFERENCE_SHARE and known.all():
         sight = sight._replace(depth=reference(rng, sight.depth, side))
+    if pattern is patterns.lidar and rng.host.random() < OVERGROWN_SHARE:
+        depth = faults.overgrow(rng, sight.depth)
+        sight = Sight(sight.photo, depth, sight.beyond * (depth / sight.depth))
     depth = pattern(rng, sight, side)
     if pattern is not patterns.matched:
         depth = depth * resize_nearest(known, (side, side))
@@ -62,6 +66,8 @@ def draw_example(rng: Randomness, crop: Image, side: int) -> Example:
     # Clean depth must be believed even against its photo.
     elif rng.host.random() < (0.3 if exact or pattern is patterns.picked else 0.1):
         photo = stray(rng, photo)
+    if rng.host.random() < OBSCURED_SHARE:
+        photo = obscure(rng, photo)
     photo = photograph(rng, photo) if rendered else photo
     photo = torch.where(rng.chance(GREY_SHARE), photo.mean(1, keepdim=True), photo)
     trusts = depth.new_full((1, 1, 1, 1), trust)

@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
+import torch.nn.functional as F
 from huggingface_hub import hf_hub_download
-from torch import nn
+from torch import Tensor, nn
 
 from depthlift.core.architectures import Architecture
 from depthlift.core.errors import RecipeError, reading
@@ -61,11 +62,17 @@ def _untrained(settings: Architecture) -> nn.Module:
 def _with_layers_of(parent: nn.Module, settings: Architecture) -> nn.Module:
     network = _untrained(settings)
     own, given = network.state_dict(), parent.state_dict()
-    shared = {name: given[name] for name in own.keys() & given.keys()}
+    shared = {name: _widened(given[name], own[name]) for name in own.keys() & given.keys()}
     if not shared or any(own[name].shape != tensor.shape for name, tensor in shared.items()):
         raise RecipeError("[network] must be of the kind and widths of the weights in start_from")
     network.load_state_dict(shared, strict=False)
     return network
+
+
+def _widened(kernel: Tensor, like: Tensor) -> Tensor:
+    """A layer that has gained inputs ignores them at first."""
+    gained = like.shape[1] - kernel.shape[1] if kernel.ndim == like.ndim == 4 else 0
+    return F.pad(kernel, [0, 0, 0, 0, 0, gained]) if gained > 0 else kernel
 
 
 def _load_encoders(network: nn.Module, source: str) -> None:

@@ -19,18 +19,43 @@ def ring(reach: int) -> list[complex]:
 
 def differences(x: Tensor, offsets: Sequence[complex]) -> Tensor:
     """From each pixel of (N, 1, H, W) to its neighbour at each offset: (N, offsets, H, W)."""
-    margin = max(int(offset.real) for offset in offsets)
-    corners = [(margin + int(offset.imag), margin + int(offset.real)) for offset in offsets]
-    padded, (height, width) = extend(x, margin), x.shape[-2:]
+    # One node for dozens. A GPU would round depth in a convolution, so only the graph has it.
     if torch.compiler.is_exporting():
-        # One node for dozens. A GPU would round depth in a convolution, so only the graph has it.
-        side = 2 * margin + 1
-        taps = torch.tensor([top * side + left for top, left in corners])
-        places = torch.arange(side * side)
-        kernels = (places == taps[:, None]).to(x) - (places == side * side // 2).to(x)
-        return F.conv2d(padded, kernels.view(-1, 1, side, side))
+        return _convolved(x, _picks(offsets) - _picks([0j], _reach(offsets)))
+    return _neighbours(x, offsets) - x
+
+
+def rises(slope: Tensor, offsets: Sequence[complex]) -> Tensor:
+    """From the neighbour at each offset to each pixel, by that neighbour's `slope` (N, 2, H, W)."""
+    way_back = -torch.tensor([(offset.real, offset.imag) for offset in offsets])[..., None, None]
+    if torch.compiler.is_exporting():
+        return _convolved(slope, _picks(offsets) * way_back)
+    across, down = (_neighbours(plane, offsets) for plane in parts(slope, (1, 1)))
+    return across * way_back[:, 0].to(slope) + down * way_back[:, 1].to(slope)
+
+
+def _neighbours(x: Tensor, offsets: Sequence[complex]) -> Tensor:
+    reach, (height, width) = _reach(offsets), x.shape[-2:]
+    corners = [(reach + int(offset.imag), reach + int(offset.real)) for offset in offsets]
+    padded = extend(x, reach)
     windows = [padded[..., top : top + height, left : left + width] for top, left in corners]
-    return torch.cat(windows, 1) - x
+    return torch.cat(windows, 1)
+
+
+def _picks(offsets: Sequence[complex], reach: int = 0) -> Tensor:
+    """Kernels (offsets, 1, side, side), each of which picks one neighbour."""
+    reach = reach or _reach(offsets)
+    side = 2 * reach + 1
+    taps = torch.tensor([int((reach + z.imag) * side + reach + z.real) for z in offsets])
+    return (torch.arange(side * side) == taps[:, None]).float().view(-1, 1, side, side)
+
+
+def _convolved(x: Tensor, kernels: Tensor) -> Tensor:
+    return F.conv2d(extend(x, kernels.shape[-1] // 2), kernels)
+
+
+def _reach(offsets: Sequence[complex]) -> int:
+    return max(int(offset.real) for offset in offsets)
 
 
 def squash(difference: Tensor) -> Tensor:

@@ -18,7 +18,6 @@ from depthlift.nets.chooser.evidence import (
     place_inputs,
 )
 from depthlift.nets.chooser.finish import Finish, Rule, choose_sides, keep_readings
-from depthlift.nets.chooser.neighbours import ring
 from depthlift.nets.directions import convolution, grouped, plain
 from depthlift.nets.operators import (
     Prediction,
@@ -134,14 +133,7 @@ class Trunk(nn.Module):
         self.down = nn.ModuleList(nn.Conv2d(a, b, 2, stride=2) for a, b in pairwise(widths))
         self.encoder = nn.ModuleList(map(residual_blocks, widths, settings.encoder_blocks, inner))
         self.up = nn.ModuleList(nn.Conv2d(b, a, 1) for a, b in pairwise(widths))
-        decoder = map(residual_blocks, widths, settings.decoder_blocks, inner)
-        # The finest level has most cells by far, so it weighs fewer options.
-        self.choices = nn.ModuleList(
-            Choice(
-                blocks, widths[level], ring(1) + ring(3) if level else ring(2), rounds, level > 0
-            )
-            for level, (blocks, rounds) in enumerate(zip(decoder, settings.rounds, strict=True))
-        )
+        self.choices = nn.ModuleList(Choice(settings, level) for level in range(len(widths) - 1))
         self.finish = Finish(widths[0])
         start_near_identity(self)
         if settings.hinted:
