@@ -16,14 +16,13 @@ from depthlift.io.written import WrittenFrame
 FUSED_SIDE = 960
 # In voxels: how far behind a surface it counts as solid. Any further would swallow thin things.
 TRUNCATION = 4.0
-# And how far before it space counts as empty. A thin sheet's other side lies within this.
-CLEARED = 8.0
 # A pixel wider than this many voxels is too far away to be of use.
 WIDEST_PIXEL = 1.0
 LEAST_CONFIDENCE = 0.1
 # A loose piece is noise if its area is under this many voxels' faces.
 SMALLEST_PIECE = 400
 GAMMA = 2.2
+FACES = np.vstack([np.zeros(3), np.eye(3), -np.eye(3)]).astype(np.int32)
 
 
 def fuse(frames: Iterable[WrittenFrame], voxel: float) -> trimesh.Trimesh:
@@ -65,6 +64,13 @@ def _integrate(volume: o3d.t.geometry.VoxelBlockGrid, frame: WrittenFrame, voxel
         return False
     depths, colours = map(o3d.t.geometry.Image, (depth, photo / np.float32(255)))
     view = o3d.core.Tensor(camera.matrix), o3d.core.Tensor(np.linalg.inv(frame.pose))
-    blocks = volume.compute_unique_block_coordinates(depths, *view, 1.0, farthest, CLEARED)
-    volume.integrate(blocks, depths, colours, *view, 1.0, farthest, TRUNCATION)
+    blocks = volume.compute_unique_block_coordinates(depths, *view, 1.0, farthest, TRUNCATION)
+    volume.integrate(_with_neighbours(blocks), depths, colours, *view, 1.0, farthest, TRUNCATION)
     return True
+
+
+def _with_neighbours(blocks: o3d.core.Tensor) -> o3d.core.Tensor:
+    """Open3D finds blocks along the rays, so it misses the empty space beside a surface that they
+    graze. A thin sheet's other side would then have holes."""
+    around = (blocks.numpy()[:, None] + FACES).reshape(-1, 3)
+    return o3d.core.Tensor(np.unique(around, axis=0))
