@@ -1,6 +1,6 @@
 """Bringing any depth into the range in which ratios of depths mean something, and back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -8,6 +8,8 @@ from depthlift.core.options import Kind
 
 # Where no reading lies within this factor, whatever is beyond is only "far".
 WIDEST_GAP = 4.0
+# A sky lies beyond a gap of this factor. With less than this share on either side, it is outliers.
+SKY_GAP, SKY_SHARE = 10.0, 0.02
 # Disparity is raised until its least value is this share of its greatest.
 LEAST_DISPARITY = 0.1
 
@@ -27,7 +29,7 @@ def as_distances(depth: np.ndarray, valid: np.ndarray, kind: Kind) -> tuple[np.n
 
 def close_gaps(depth: np.ndarray, valid: np.ndarray) -> tuple[np.ndarray, Restore]:
     """Pulls in a sky, so that its value has no say in what happens to nearer things."""
-    gap = _nearest_gap(depth[valid & (depth > 0)])
+    gap = next(_gaps(depth[valid & (depth > 0)]), None)
     if gap is None:
         return depth, lambda found: found
     near, far = gap
@@ -41,14 +43,22 @@ def close_gaps(depth: np.ndarray, valid: np.ndarray) -> tuple[np.ndarray, Restor
     return closed, reopen
 
 
-def _nearest_gap(readings: np.ndarray) -> tuple[np.float32, np.float32] | None:
-    """The readings on either side of the first gap that is too wide. It spans a whole octave."""
+def horizon(depth: np.ndarray, valid: np.ndarray) -> np.float32 | None:
+    """A depth between the scene and its sky, if it has one."""
+    readings = depth[valid & (depth > 0)]
+    for near, far in _gaps(readings):
+        if far / SKY_GAP > near and SKY_SHARE < np.mean(readings > near) < 1 - SKY_SHARE:
+            return np.sqrt(near) * np.sqrt(far)
+    return None
+
+
+def _gaps(readings: np.ndarray) -> Iterator[tuple[np.float32, np.float32]]:
+    """The readings on either side of each gap that is too wide. It spans a whole octave."""
     if not len(readings) or readings.max() / WIDEST_GAP <= readings.min():
-        return None
+        return
     octaves = readings.view(np.int32) >> 23
     taken = np.flatnonzero(np.bincount(octaves))
     for octave in taken[:-1][np.diff(taken) > 1]:
         near, far = readings[octaves <= octave].max(), readings[octaves > octave].min()
         if far / WIDEST_GAP > near:
-            return near, far
-    return None
+            yield near, far

@@ -1,5 +1,6 @@
 """Running a network at any ratio of photo to depth, whichever ratios it was trained at."""
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -8,7 +9,7 @@ from depthlift.core.architectures import Architecture
 from depthlift.core.errors import ModelError
 from depthlift.core.holes import fill_from_nearest, thinned
 from depthlift.core.options import MAX_RATIO, Kind
-from depthlift.core.ranges import as_distances
+from depthlift.core.ranges import as_distances, horizon
 from depthlift.core.resample import Size, resize_bicubic, resize_smoothly, scaled, size_of
 from depthlift.io.images import check_size
 from depthlift.runtime.engines import Engine, Estimate, Inputs
@@ -33,9 +34,7 @@ def estimate(model: Model, inputs: Inputs, kind: Kind) -> Estimate:
     network = header.network
     run = partial(_run_in_bands if model.card.tileable else _run_whole, engine, network)
     if network.works_in_logs:
-        distances, restore = as_distances(inputs.depth, inputs.valid, kind)
-        found = run(inputs._replace(depth=distances))
-        return found._replace(depth=restore(found.depth))
+        return _run_under_any_sky(run, inputs, kind)
     if ratio > MAX_RATIO:
         raise ModelError(
             f"{model.card.name} takes ratios up to {MAX_RATIO}, not {ratio:.3g}: use the model lift"
@@ -64,6 +63,23 @@ def estimate(model: Model, inputs: Inputs, kind: Kind) -> Estimate:
             f"{ratio:.3g}: use the model lift"
         )
     return _resized(run(_at_ratio(inputs, known)), size)
+
+
+def _run_under_any_sky(run: Callable[[Inputs], Estimate], inputs: Inputs, kind: Kind) -> Estimate:
+    """A sky decides where the skyline is. What lies before it comes from a run without it."""
+
+    def run_on(depth: np.ndarray, valid: np.ndarray) -> Estimate:
+        distances, restore = as_distances(depth, valid, kind)
+        found = run(inputs._replace(depth=distances, valid=valid))
+        return found._replace(depth=restore(found.depth))
+
+    depth, valid = inputs.depth, inputs.valid
+    found = run_on(depth, valid)
+    if kind == "disparity" or (limit := horizon(depth, valid)) is None:
+        return found
+    near = depth < limit
+    without = run_on(np.where(near, depth, 0), valid & near)
+    return found._replace(depth=np.where(found.depth < limit, without.depth, found.depth))
 
 
 def _run_in_bands(engine: Engine, network: Architecture, inputs: Inputs) -> Estimate:
