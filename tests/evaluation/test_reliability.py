@@ -36,8 +36,8 @@ def test_flicker_and_roughness():
 
 def test_the_simulated_suite(cli, refusal):
     models = "--model", "bicubic", "--model", "lift-fast"
-    lines = cli("evaluate", "simulated", *models, "--limit", 1, "--json").splitlines()
+    lines = cli("evaluate", "simulated", *models, "--limit", 4, "--json").splitlines()
     baseline, fast = (list(json.loads(line)["sensors"].values()) for line in lines)
     assert [sensor["rmse"] for sensor in baseline] == [1] * 6
-    assert np.mean([sensor["rmse"] for sensor in fast]) < 0.9
+    assert np.mean([sensor["rmse"] for sensor in fast]) < 0.85
     assert "takes only" in refusal("evaluate", "simulated", "--scale", 4)

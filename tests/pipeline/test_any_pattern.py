@@ -1,5 +1,6 @@
 """What the three models for real sensors promise, whatever the pattern of the depth."""
 
+import cv2
 import numpy as np
 import pytest
 
@@ -31,12 +32,14 @@ def test_no_sky_disturbs_what_is_near(model, scene, ratio):
     photo = np.where(sky[..., None], np.uint8([150, 190, 255]), scene.photo)
     size = 384 // ratio, 288 // ratio
     without, *with_sky = (
-        model(photo, resize_nearest(np.where(sky, far, scene.truth), size), **PLAIN).depth[~sky]
+        model(photo, resize_nearest(np.where(sky, far, scene.truth), size), **PLAIN).depth
         for far in (0, 300, 65504)
     )
-    np.testing.assert_allclose(*(depth[depth < 99] for depth in with_sky), rtol=1e-3)
-    wrong = [np.mean(error(depth, scene.truth[~sky]) > 0.03) for depth in (without, with_sky[1])]
-    assert wrong[1] < wrong[0] + (0.012 if model.card.name == "lift-fast" else 0.007)
+    skyline = cv2.morphologyEx(sky.view(np.uint8), cv2.MORPH_GRADIENT, np.ones((5, 5))) > 0
+    for depth in with_sky:
+        near = depth < 99
+        assert np.array_equal(near[~skyline], ~sky[~skyline])
+        np.testing.assert_allclose(depth[near], without[near], rtol=1e-5)
 
 
 @pytest.mark.parametrize("width", [1, 2, 3])
@@ -53,7 +56,7 @@ def test_exact_points_come_back_and_beat_the_fills(model, scene, count):
     found = model(scene.photo, points, **PLAIN).depth
     assert np.mean(error(found, scene.truth)[points > 0] < 0.01) > 0.97
     best = min(error(fill(scene.photo, points), scene.truth).mean() for fill in FILLS.values())
-    assert error(found, scene.truth).mean() < best * (1.1 if "fast" in model.card.name else 1)
+    assert error(found, scene.truth).mean() < best
 
 
 def test_far_from_any_reading_it_has_little_confidence(model, scene):

@@ -2,19 +2,25 @@ import os
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import torch
+from msgspec.structs import replace
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import depthlift
-from depthlift.runtime.torch_weights import load_network, read_tensors
+from depthlift.core.architectures import ChooserSettings
+from depthlift.nets.build import build_network
+from depthlift.runtime.header import Header
+from depthlift.runtime.torch_weights import load_network, read_tensors, save_network
 from depthlift.synthetic.randomness import Randomness
 from depthlift.training.losses import training_loss
-from depthlift.training.recipe import Data, Folder
+from depthlift.training.recipe import Data, Folder, read_recipe
 from depthlift.training.sources import VALIDATION_SEED, Studio, open_sources
-from tests.helpers import rmse, save
+from depthlift.training.start import starting_point
+from tests.helpers import ROOT, rmse, save
 
 TINY = """
 [network]
@@ -130,6 +136,18 @@ def test_a_new_network_takes_the_layers_it_shares_with_its_parent(cli, refusal, 
     assert "widths" in refusal(
         "train", recipe(child.replace("16]", "32]")), "-o", tmp_path / "wide"
     )
+
+
+def test_a_network_that_gains_options_starts_with_its_parents_results(tmp_path):
+    settings, path = ChooserSettings(), tmp_path / "parent.safetensors"
+    parent = build_network(settings)
+    save_network(parent, Header(network=settings, min_ratio=1, max_ratio=4), path)
+    recipe = replace(read_recipe(ROOT / "recipes" / "lift.toml"), start_from=str(path))
+    child, header = starting_point(recipe, [SimpleNamespace(name="", real_ratios=())])
+    depth = 1 + torch.rand(1, 1, 64, 64)
+    inputs = torch.rand(1, 3, 64, 64), depth, torch.ones_like(depth), torch.ones(1, 1, 1, 1)
+    assert header.network.follows_slopes and header.network.sees_proportions
+    torch.testing.assert_close(child(*inputs).drafts, parent(*inputs).drafts)
 
 
 def test_validation_takes_a_sets_held_out_frames(tmp_path):
