@@ -120,9 +120,10 @@ def distances(points):
 
 
 def test_normal_maps(scan):
-    normals = read_photo(scan.out / "normals" / "frame_00003.png") / 127.5 - 1
-    assert np.median(normals[20:60, 200:240], (0, 1)) == pytest.approx([0, 0, -1], abs=0.15)
-    assert np.median(normals[175:185, 100:200], (0, 1)) == pytest.approx([0, -1, 0], abs=0.15)
+    normals = np.array([read_photo(path) for path in (scan.out / "normals").iterdir()]) / 127.5 - 1
+    wall, floor = normals[:, 20:60, 200:240], normals[:, 175:185, 100:200]
+    assert np.median(wall, (0, 1, 2)) == pytest.approx([0, 0, -1], abs=0.15)
+    assert np.median(floor, (0, 1, 2)) == pytest.approx([0, -1, 0], abs=0.15)
 
 
 @pytest.mark.parametrize("suffix", [".ply", ".glb", ".obj"])

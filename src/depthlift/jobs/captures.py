@@ -72,7 +72,7 @@ def upsample_capture(
             _check_normals(capture)
         folder = JobFolder(root, format, inputs, normals)
         model = model if isinstance(model, str) else Path(model)
-        at_once = 1 if cluster else frames_at_once(len(capture.photo_names))
+        at_once = frames_at_once(len(capture.photo_names))
         job = Job(capture, folder, Method(model, device, chosen, at_once))
         report = CaptureReport(capture.app, output, job.alignment, list(capture.notes))
         workers = cleanup.enter_context(open_workers(cluster, at_once))

@@ -31,7 +31,7 @@ class Method(NamedTuple):
     model: str | Path
     device: str
     options: Options
-    at_once: int = 1
+    at_once: int
 
     def __call__(self, frame: Frame, neighbours: Neighbours | None) -> Result:
         """The frame keeps the capture's alignment unless it clearly disagrees."""
