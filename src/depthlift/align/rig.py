@@ -35,6 +35,8 @@ class Rig:
         return self.calibration.two_cameras or self.calibration.correction != Correction()
 
     def corrected(self, correction: Correction) -> "Rig":
+        if correction == Correction():
+            return self
         total = self.calibration.correction.then(correction)
         return replace(self, calibration=structs.replace(self.calibration, correction=total))
 

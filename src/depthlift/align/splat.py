@@ -28,15 +28,13 @@ def splat(
     """
     farness, targets = farness.astype(np.float32, copy=False), pixel_grid(size)
     moves = (pixels - pixel_grid(size_of(farness))).astype(np.complex64, copy=False)
-    torn, hanging = (
-        a | b.T for a, b in zip(_tears(moves, farness), _tears(moves.T, farness.T), strict=True)
-    )
+    torn, hanging = _tears(moves, farness)
     around, within = _nearest_sources(pixels, farness, hanging, size)
     guess, fallback = (moves.take(key.astype(np.int32), mode="clip") for key in (around, within))
-    move = sample(as_pairs(moves), targets - guess, border=cv2.BORDER_REPLICATE)
-    move = move.view(np.complex64)[..., 0]
+    guessed = targets - guess
+    move = sample(as_pairs(moves), guessed, border=cv2.BORDER_REPLICATE).view(np.complex64)[..., 0]
     # A surface that lands nearby closes cracks, but must not reach across a tear.
-    beside_tear = sample(torn.view(np.uint8), targets - guess, cv2.INTER_NEAREST).view(bool)
+    beside_tear = sample(torn.view(np.uint8), guessed, cv2.INTER_NEAREST).view(bool)
     whole = (around != NOTHING) & ~beside_tear
     sources = targets - np.where(whole, move, fallback)
     # Beside a tear, whole pixels are read, so that its two sides do not blend.
@@ -76,8 +74,16 @@ def _nearest_sources(
 
 
 def _tears(moves: np.ndarray, farness: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Along the rows: the pixels beside a tear, and those that hang."""
-    apart = np.abs(np.diff(farness)) > SAME_SURFACE * np.abs(farness[:, 1:])
-    gaps = np.pad(np.abs(np.diff(moves)) * apart, ((0, 0), (1, 1)))
-    left, right = gaps[:, :-1], gaps[:, 1:]
-    return np.maximum(left, right) > TORN, np.minimum(left, right) > HANGING
+    """The pixels beside a tear, and those that hang, along a row or a column."""
+    torn, hanging = np.zeros((2, *farness.shape), bool)
+    width, flat = farness.shape[1], farness.ravel()
+    for step in 1, width:
+        # Steps in depth are few, so the moves are compared only there.
+        apart = np.abs(flat[step:] - flat[:-step]) > SAME_SURFACE * np.abs(flat[step:])
+        first = np.flatnonzero(apart)
+        first = first[first % width + step % width < width]
+        gaps = np.abs(moves.take(first + step) - moves.take(first))
+        torn.put([first[gaps > TORN], first[gaps > TORN] + step], True)
+        wide = first[gaps > HANGING]
+        hanging.put(np.intersect1d(wide, wide + step, assume_unique=True), True)
+    return torn, hanging

@@ -9,7 +9,7 @@ from msgspec.structs import astuple, replace
 from numpy.typing import ArrayLike
 
 from depthlift.core.correction import Correction
-from depthlift.core.resample import Size, as_pairs, pixel_grid
+from depthlift.core.resample import Size, as_complex, as_pairs, pixel_grid
 from depthlift.core.settings import Positive, Settings
 
 Vector = tuple[float, float, float]
@@ -90,22 +90,23 @@ class Camera(Settings, frozen=True):
             pairs, coefficients = as_pairs(rays).reshape(-1, 1, 2), np.array(self.distortion, float)
             pixels = cv2.fisheye.distortPoints(pairs, self.matrix, coefficients)
             return pixels.view(np.complex64).reshape(rays.shape)
-        if self.distorts:
-            rays = self._distort(rays)
-        return rays.real * self.fx + self.cx + 1j * (rays.imag * self.fy + self.cy)
+        x, y = self._distort(rays.real, rays.imag) if self.distorts else (rays.real, rays.imag)
+        return as_complex(x * self.fx + self.cx, y * self.fy + self.cy)
 
-    def _distort(self, rays: np.ndarray) -> np.ndarray:
+    def _distort(self, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         k1, k2, p1, p2, k3, k4, k5, k6 = (*self.distortion, 0, 0, 0, 0)[:8]
         # Past the image's corners the polynomials are unfitted, and may fold points back in.
         corner = math.hypot(
             max(self.cx, self.width - self.cx) / self.fx,
             max(self.cy, self.height - self.cy) / self.fy,
         )
-        squared = rays.real**2 + rays.imag**2
+        squared = x * x + y * y
         r2 = np.minimum(squared, (1.25 * corner) ** 2)
-        radial = (1 + r2 * (k1 + r2 * (k2 + r2 * k3))) / (1 + r2 * (k4 + r2 * (k5 + r2 * k6)))
-        tangent = complex(p2, p1)
-        return rays * radial + 2 * squared * tangent + rays * rays * tangent.conjugate()
+        radial = 1 + r2 * (k1 + r2 * (k2 + r2 * k3))
+        if k4 or k5 or k6:
+            radial = radial / (1 + r2 * (k4 + r2 * (k5 + r2 * k6)))
+        stretch = radial + 2 * p2 * x + 2 * p1 * y
+        return x * stretch + p2 * squared, y * stretch + p1 * squared
 
 
 def is_rotation(matrix: np.ndarray) -> bool:

@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 
 from depthlift.core.camera import Camera
-from depthlift.core.resample import as_pairs, pixel_grid, sample
+from depthlift.core.resample import as_complex, as_pairs, pixel_grid, sample
 
 # What lies behind the camera is put this far off to the side, in units of the focal length.
 OUT_OF_VIEW = 1000
@@ -24,10 +24,10 @@ def unproject(
     rays = as_pairs(_all_rays(camera))
     if pixels is not None:
         rays = sample(rays, pixels, border=cv2.BORDER_REPLICATE)
-    rays = np.dstack([rays, np.ones(depth.shape, np.float32)])
+    x, y, z = rays[..., 0], rays[..., 1], depth.astype(np.float32, copy=False)
     if along_ray:
-        rays /= np.linalg.norm(rays, axis=2, keepdims=True)
-    return rays * depth[..., None].astype(np.float32)
+        z = z / np.sqrt(x * x + y * y + 1)
+    return cv2.merge([x * z, y * z, z])
 
 
 def transform(pose: np.ndarray, points: np.ndarray) -> np.ndarray:
@@ -42,7 +42,7 @@ def project(
     """The pixel of each point, and its depth."""
     x, y, z = np.moveaxis(points, -1, 0)
     ahead = np.maximum(z, (np.abs(x) + np.abs(y)) / OUT_OF_VIEW + 1e-30)
-    pixels = camera.project(x / ahead + 1j * (y / ahead))
+    pixels = camera.project(as_complex(x / ahead, y / ahead))
     return pixels, np.linalg.norm(points, axis=-1) if along_ray else z
 
 

@@ -91,6 +91,13 @@ def as_pairs(numbers: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(numbers, np.complex64)[..., None].view(np.float32)
 
 
+def as_complex(real: np.ndarray, imaginary: np.ndarray) -> np.ndarray:
+    """`real + 1j * imaginary`, which would take three passes."""
+    numbers = np.empty(np.shape(real), np.result_type(real, imaginary, np.complex64))
+    numbers.real, numbers.imag = real, imaginary
+    return numbers
+
+
 def peak_offset(before: np.ndarray, peak: np.ndarray, after: np.ndarray) -> np.ndarray:
     """Where the parabola through three neighbouring samples peaks, from -1 to 1."""
     return ((before - after) / np.minimum(2 * (before + after - 2 * peak), -1e-12)).clip(-1, 1)

@@ -25,6 +25,7 @@ from depthlift.runtime.model import Model
 from depthlift.scan.glimpse import Neighbours
 from depthlift.viewer.comparison import Provenance
 
+UNCALIBRATED = Calibration()
 UNREGISTERED = (
     "the photo's edges match the depth's at no shift or zoom, so the depth cannot be put in the "
     "photo's view: give `calibration`, or `align='off'` if the two are registered already"
@@ -121,7 +122,7 @@ def _described(calibration: Calibration) -> str:
         return "two cameras"
     if calibration.photo or calibration.depth:
         return "one camera's intrinsics"
-    return "none" if calibration == Calibration() else "a stored correction"
+    return "none" if calibration == UNCALIBRATED else "a stored correction"
 
 
 def _valid_and_filled(view: NetworkView, fill: Fill, size: Size) -> tuple[np.ndarray, np.ndarray]:
