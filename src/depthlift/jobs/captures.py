@@ -17,7 +17,7 @@ from depthlift.jobs.folder import JobFolder
 from depthlift.jobs.job import Job, Progress
 from depthlift.jobs.products import MIN_VOXEL, SINGLE_FILES, Product
 from depthlift.jobs.report import CaptureReport
-from depthlift.jobs.workers import Method, frames_at_once, open_workers
+from depthlift.jobs.workers import Lifting, frames_at_once, open_workers
 
 Track = Callable[[Iterator[Progress], int], Iterable[Progress]]
 
@@ -73,7 +73,7 @@ def upsample_capture(
         folder = JobFolder(root, format, inputs, normals)
         model = model if isinstance(model, str) else Path(model)
         at_once = frames_at_once(len(capture.photo_names))
-        job = Job(capture, folder, Method(model, device, chosen, at_once))
+        job = Job(capture, folder, Lifting(model, device, chosen, at_once))
         report = CaptureReport(capture.app, output, job.alignment, list(capture.notes))
         workers = cleanup.enter_context(open_workers(cluster, at_once))
         cleanup.enter_context(folder.claimed_for(capture))

@@ -19,7 +19,7 @@ from depthlift.core.prefetch import ahead
 from depthlift.io.captures.capture import Capture
 from depthlift.jobs.folder import JobFolder
 from depthlift.jobs.records import Origin, Record, checksum
-from depthlift.jobs.workers import Method, Workers, cached_model
+from depthlift.jobs.workers import Lifting, Workers, cached_model
 from depthlift.pipeline.one_frame import self_aligns
 from depthlift.pipeline.result import Result
 from depthlift.pipeline.survey import survey
@@ -46,9 +46,9 @@ class Progress:
 
 
 class Job:
-    def __init__(self, capture: Capture, folder: JobFolder, method: Method) -> None:
-        self._capture, self._folder, self._compute = capture, folder, partial(_compute, method)
-        model, device, options, at_once = method
+    def __init__(self, capture: Capture, folder: JobFolder, lifting: Lifting) -> None:
+        self._capture, self._folder, self._compute = capture, folder, partial(_compute, lifting)
+        model, device, options, at_once = lifting
         local = cached_model(model, "cpu", at_once)
         self._settings = repr((version("depthlift"), local.checksum(), device, options))
         self.alignment: Alignment | None = None
@@ -117,9 +117,9 @@ class Job:
         return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
-def _compute(method: Method, item: Progress) -> Progress:
+def _compute(lifting: Lifting, item: Progress) -> Progress:
     assert item.frame
-    return Progress(item.name, item.origin, result=method(item.frame, item.neighbours))
+    return Progress(item.name, item.origin, result=lifting(item.frame, item.neighbours))
 
 
 def _guarded(stage: Callable[[Progress], Progress], item: Progress) -> Progress:

@@ -25,7 +25,7 @@ MOST_FRAMES = 8
 cached_model = lru_cache(maxsize=1)(Model)
 
 
-class Method(NamedTuple):
+class Lifting(NamedTuple):
     """How a job's frames are upsampled. `at_once` of them share a machine's cores."""
 
     model: str | Path
