@@ -40,11 +40,11 @@ def pcgd(module, depth, features):
     return torch.cat([depth[..., :1], moved], -1) @ depth.new_ones(width, width).triu()
 
 
-def match(depth, photo, k):
+def match(depth, photo, k, rescore=torch.positive):
     """MOMNet eq. 5, 6 and 1: the whole correlation matrix, its top k, gathered patches."""
     queries, keys = (F.unfold(x, 3, padding=1) for x in (depth, photo))
     correlation = F.normalize(queries, dim=1).mT @ F.normalize(keys, dim=1)
-    score, position = correlation.topk(k)
+    score, position = rescore(correlation).topk(k)
     weights = score.softmax(-1)
     patches = sum(
         keys.gather(2, position[:, None, :, j].expand_as(keys)) * weights[:, None, :, j]

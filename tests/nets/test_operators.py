@@ -6,6 +6,7 @@ from depthlift.nets.c2pd.pcgd import Pcgd
 from depthlift.nets.derivatives import gradient_norm, hessian, hessian_norm
 from depthlift.nets.momnet.detector import eigenvalues, structure
 from depthlift.nets.momnet.matching import retrieve, select
+from depthlift.nets.momnet.nearby import NearbyRetrieval
 from depthlift.nets.operators import fill_holes, resize, resize_nearest
 from tests.nets import literal
 
@@ -75,6 +76,20 @@ def test_matching_follows_the_equations(k):
         torch.testing.assert_close(fast, plain)
     else:
         assert_same_with_gradients(fast, plain, [depth, photo])
+
+
+@pytest.mark.parametrize("reach", [1, 3])
+def test_the_nearby_search_is_the_whole_one_with_far_matches_ruled_out(reach):
+    search, depth, photo = NearbyRetrieval(reach), planes(6), planes(6)
+    places = torch.cartesian_prod(torch.arange(9.0), torch.arange(13.0))
+    apart = places[:, None] - places
+
+    def rescore(cosine):
+        score = search.log_gain.exp() * cosine - search.log_pull.exp() * apart.norm(dim=-1)
+        return score.masked_fill(apart.abs().amax(-1) > reach, -torch.inf)
+
+    fast, plain = select(photo, search(depth, photo, 3)), literal.match(depth, photo, 3, rescore)
+    assert_same_with_gradients(fast, plain, [depth, photo, *search.parameters()])
 
 
 @pytest.mark.parametrize("order_map", [torch.positive, gradient_norm, hessian_norm])

@@ -5,7 +5,7 @@ from depthlift.training.optimiser import rate_factor
 from depthlift.training.recipe import read_recipe
 from tests.helpers import ROOT
 
-BASE = f"extends = '{ROOT / 'recipes' / 'momnet-t-start.toml'}'\n"
+BASE = f"extends = '{ROOT / 'recipes' / 'momnet-t-x8.toml'}'\n"
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("recipes/**/*.toml")), ids=lambda path: path.stem)

@@ -127,7 +127,8 @@ class LiftSettings(_Architecture, frozen=True, tag="lift"):
 
 
 class C2pdSettings(_Architecture, frozen=True, tag="c2pd"):
-    """The defaults are the released network; the other values are the paper's ablations."""
+    """The defaults are the released network; the other values are the paper's ablations, or
+    belong to our lite extractor: its `widths`, and whether it is `symmetric`."""
 
     ratio_slack: ClassVar[float] = math.inf
     shrinks_fine_depth: ClassVar[bool] = True
@@ -136,10 +137,17 @@ class C2pdSettings(_Architecture, frozen=True, tag="c2pd"):
     operator: Literal["capo", "residual"] = "capo"
     length: Annotated[int, msgspec.Meta(ge=2, le=15)] = 4
     directions: Literal["shared", "unshared", "horizontal", "vertical"] = "shared"
+    widths: tuple[Width, Width, Width, Width] = (16, 32, 48, 64)
+    symmetric: bool = False
+
+    def __post_init__(self) -> None:
+        if self.symmetric and self.extractor != "lite":
+            raise ValueError("only the lite extractor can be symmetric")
 
 
 class MomnetSettings(_Architecture, frozen=True, tag="momnet"):
-    """The defaults are the full network. With no `orders` there is no matching."""
+    """The defaults are the full network. With no `orders` there is no matching. Matches are sought
+    within `reach` depth pixels, or in the whole photo if that is 0."""
 
     frame: ClassVar[Literal["photo", "depth"]] = "depth"
     # Matching takes time with the square of the depth map's pixels.
@@ -153,6 +161,12 @@ class MomnetSettings(_Architecture, frozen=True, tag="momnet"):
     orders: frozenset[Literal[0, 1, 2]] = frozenset({0, 1, 2})
     aggregation: bool = True
     detector: bool = True
+    reach: Annotated[int, msgspec.Meta(ge=0, le=8)] = 0
+    symmetric: bool = False
+
+    def __post_init__(self) -> None:
+        if self.symmetric and self.width % (4 * SYMMETRIC_GROUP):
+            raise ValueError(f"a symmetric MOMNet's width must divide by {4 * SYMMETRIC_GROUP}")
 
 
 Architecture = ChooserSettings | LiftSettings | C2pdSettings | MomnetSettings

@@ -6,9 +6,10 @@ from pathlib import Path
 import torch
 import torch.nn.functional as F
 from huggingface_hub import hf_hub_download
+from msgspec.structs import replace
 from torch import Tensor, nn
 
-from depthlift.core.architectures import Architecture
+from depthlift.core.architectures import Architecture, C2pdSettings
 from depthlift.core.errors import RecipeError, reading
 from depthlift.nets.build import build_network
 from depthlift.nets.c2pd.resnet_unet import Resnet50
@@ -39,6 +40,7 @@ def starting_point(recipe: Recipe, sources: Sequence[Source]) -> tuple[nn.Module
     else:
         network, parent = load_network(find_weights(recipe.start_from, max(ratios)))
         if settings is not None:
+            settings = _with_widths_of(parent.network, settings)
             network = _with_layers_of(network, settings)
         settings, steps, minutes = settings or parent.network, parent.steps, parent.minutes
         names = [*parent.trained_on, *names]
@@ -57,6 +59,14 @@ def _untrained(settings: Architecture) -> nn.Module:
     network = build_network(settings)
     make_symmetric(network)
     return network
+
+
+def _with_widths_of(parent: Architecture, settings: Architecture) -> Architecture:
+    """A C2PD recipe that sets no widths takes those of the weights it starts from."""
+    if isinstance(parent, C2pdSettings) and isinstance(settings, C2pdSettings):
+        unset = settings.widths == C2pdSettings().widths
+        return replace(settings, widths=parent.widths) if unset else settings
+    return settings
 
 
 def _with_layers_of(parent: nn.Module, settings: Architecture) -> nn.Module:

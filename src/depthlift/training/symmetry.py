@@ -1,8 +1,8 @@
-"""Training a U-Net whose output flips and turns with its input.
+"""Training a network whose output flips and turns with its input.
 
 Each channel stands for a direction, so a mirror permutes the channels. Weights start equal to
 their mirror images, and gradients are averaged with theirs: every crop then teaches all eight of
-its flips and turns at the cost of one. The trained network is an ordinary U-Net.
+its flips and turns at the cost of one. The trained network is an ordinary one.
 """
 
 from collections.abc import Callable, Iterator
@@ -12,9 +12,11 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+from depthlift.nets.c2pd.network import C2pd
 from depthlift.nets.chooser.network import Chooser
 from depthlift.nets.directions import Channels, directions_of
 from depthlift.nets.lift.network import Lift
+from depthlift.nets.momnet.network import Momnet
 
 
 class Mirror(NamedTuple):
@@ -54,9 +56,7 @@ def _averaged(images: list[Tensor], tensor: Tensor) -> Tensor:
 
 def _mirror_images(network: nn.Module) -> Iterator[tuple[Tensor, list[Tensor]]]:
     """Each parameter and, for each mirror, where each of its elements is taken from."""
-    if not (isinstance(network, Chooser | Lift) and network.settings.symmetric):
-        return
-    for layer in network.modules():
+    for layer in _symmetric_part(network).modules():
         if not isinstance(layer, nn.Conv2d):
             continue
         outputs, inputs, *window = layer.weight.shape
@@ -67,8 +67,16 @@ def _mirror_images(network: nn.Module) -> Iterator[tuple[Tensor, list[Tensor]]]:
             rows, columns = _channels(mirror, gives), _channels(mirror, takes)
             kernels.append(mirror.of_image(places[rows][:, columns]).movedim(1, -1).flatten())
             biases.append(rows)
-        for parameter, images in zip(layer.parameters(), (kernels, biases), strict=True):
+        for parameter, images in zip(layer.parameters(), (kernels, biases), strict=False):
             yield parameter, [image.to(parameter.device, torch.int32) for image in images]
+
+
+def _symmetric_part(network: nn.Module) -> nn.Module:
+    if not (isinstance(network, Chooser | Lift | C2pd | Momnet) and network.settings.symmetric):
+        return nn.Identity()
+    if isinstance(network, C2pd):
+        return nn.ModuleList([network.first_extractor, network.extractors])
+    return network
 
 
 def _channels(mirror: Mirror, channels: Channels) -> Tensor:

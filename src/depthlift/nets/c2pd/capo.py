@@ -70,7 +70,7 @@ class ResidualStandIn(nn.Module):
 
 def _bands(x: Tensor, pixels: int, overlap: int) -> list[Tensor]:
     """Rows of `x`, few enough for the MLP to stay in a CPU's cache: it is bound by memory."""
-    if x.is_cuda or torch.compiler.is_exporting():
+    if x.is_cuda or torch.compiler.is_compiling():
         return [x]
     rows = max(1, pixels // (len(x) * x.shape[3]))
     return [x[:, :, top : top + rows + overlap] for top in range(0, x.shape[2] - overlap, rows)]

@@ -1,5 +1,6 @@
 """The networks that turn a photo and depth into guidance for CAPO and PCGD."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -20,6 +21,9 @@ class Guidance(NamedTuple):
     level: Tensor | float = 0.0
     unit: Tensor | None = None
 
+    def transposed(self) -> "Guidance":
+        return Guidance._make(part.mT if isinstance(part, Tensor) else part for part in self)
+
 
 class ResnetExtractor(nn.Module):
     """As released: a ResNet-50 U-Net, run at twice the size."""
@@ -39,9 +43,9 @@ class LiteExtractor(nn.Module):
 
     CELL = 8
 
-    def __init__(self) -> None:
+    def __init__(self, widths: Sequence[int]) -> None:
         super().__init__()
-        self.unet = UNet(5, 4, (16, 32, 48, 64), (0, 1, 1, 1), (1, 1, 1))
+        self.unet = UNet(5, 4, widths, (0, 1, 1, 1), (1, 1, 1))
 
     def forward(self, photo: Tensor, depth: Tensor) -> Guidance:
         # Depth in 0..1 is lifted clear of 0, because the spread's floor is relative to it.

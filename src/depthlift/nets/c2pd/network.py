@@ -1,5 +1,7 @@
 """C2PD (figure 2): an isovolumetric deformation, then PCGD along rows and along columns."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -13,13 +15,12 @@ from depthlift.nets.operators import Prediction, fill_holes, magnitude, pad_to_m
 class C2pd(nn.Module):
     def __init__(self, settings: C2pdSettings) -> None:
         super().__init__()
-        self.directions = settings.directions
-        extractor = LiteExtractor if settings.extractor == "lite" else ResnetExtractor
+        self.settings = settings
         operator = Capo if settings.operator == "capo" else ResidualStandIn
         branches = range(2 if settings.directions == "unshared" else 1)
-        self.first_extractor = extractor()
+        self.first_extractor = _extractor(settings)
         self.isovolumetric = operator((3, 3), 64)
-        self.extractors = nn.ModuleList(extractor() for _ in branches)
+        self.extractors = nn.ModuleList(_extractor(settings) for _ in branches)
         self.pcgd = nn.ModuleList(Pcgd(operator((1, settings.length), 32)) for _ in branches)
 
     def forward(self, photo: Tensor, depth: Tensor, valid: Tensor, trust: Tensor) -> Prediction:
@@ -35,14 +36,23 @@ class C2pd(nn.Module):
         guide = features.mean(1, keepdim=True).to(depth.dtype)
         depth = level + self.isovolumetric(depth - level, guide, unit)
 
-        deformed = []
-        if self.directions != "vertical":
-            deformed.append(self._along_rows(0, photo, depth))
-        if self.directions != "horizontal":
-            deformed.append(self._along_rows(-1, photo.mT, depth.mT).mT)
+        directions, deformed = self.settings.directions, []
+        if directions != "vertical":
+            across = self.extractors[0](photo, depth)
+            deformed.append(self.pcgd[0](depth, across.features, across.unit))
+        if directions != "horizontal":
+            # A symmetric extractor's features turn with its input, which spares a pass.
+            known = directions == "shared" and self.settings.symmetric
+            down = across.transposed() if known else self.extractors[-1](photo.mT, depth.mT)
+            deformed.append(self.pcgd[-1](depth.mT, down.features, down.unit).mT)
         depth = torch.stack(deformed).mean(0)  # eq. 9
         return Prediction(low + span * depth[..., :height, :width])
 
-    def _along_rows(self, branch: int, photo: Tensor, depth: Tensor) -> Tensor:
-        features, _, unit = self.extractors[branch](photo, depth)
-        return self.pcgd[branch](depth, features, unit)
+    def compile(self, **options: Any) -> None:
+        """Only the operators: convolutions gain little, for many minutes of compiling."""
+        for operator in self.isovolumetric, *self.pcgd:
+            operator.compile(**options)
+
+
+def _extractor(settings: C2pdSettings) -> nn.Module:
+    return LiteExtractor(settings.widths) if settings.extractor == "lite" else ResnetExtractor()

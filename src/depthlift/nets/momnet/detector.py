@@ -5,6 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from depthlift.nets.derivatives import hessian, safe_root
+from depthlift.nets.directions import declare, plain
 
 EPSILON = 1e-8
 
@@ -41,6 +42,8 @@ class StructureDetector(nn.Module):
             nn.Conv2d(inner, width, 1),
             nn.Sigmoid(),
         )
+        declare(self.compress, gives=plain(1))
+        declare(self.refine[0], takes=plain(1))
 
     def forward(self, features: Tensor) -> Tensor:
         """(N, width, h, w) to the same."""

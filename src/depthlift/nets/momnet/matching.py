@@ -28,7 +28,7 @@ def retrieve(depth: Tensor, photo: Tensor, k: int) -> Matches:
     """The k most similar zero-padded 3x3 patches anywhere in `photo`. Both are (N, C, h, w)."""
     batch, _, height, width = depth.shape
     queries, keys = _patch_rows(depth).transpose(0, 1), _patch_rows(photo).flatten(1, 2).mT
-    key_scale = 1 / _patch_norms(photo)[:, None]
+    key_scale = 1 / patch_norms(photo)[:, None]
 
     def step(earlier: list[Tensor], query: Tensor) -> tuple[list[Tensor], list[Tensor]]:
         """`earlier` holds the products of the two rows above, each (N, w, h + 2, w)."""
@@ -45,7 +45,7 @@ def retrieve(depth: Tensor, photo: Tensor, k: int) -> Matches:
     ]
     # The first two steps only compute products.
     index, score = (rows[2:].transpose(0, 1) for rows in _over_rows(step, blank, queries))
-    return Matches(index, score / _patch_norms(depth)[..., None])
+    return Matches(index, score / patch_norms(depth)[..., None])
 
 
 def select(features: Tensor, matches: Matches) -> Tensor:
@@ -80,7 +80,7 @@ def _patch_rows(x: Tensor) -> Tensor:
     return torch.cat([padded[:, :, :-2], padded[:, :, 1:-1], padded[:, :, 2:]], -1)
 
 
-def _patch_norms(x: Tensor) -> Tensor:
+def patch_norms(x: Tensor) -> Tensor:
     """(N, C, h, w) to (N, h, w)."""
     energy = x.float().square().sum(1, keepdim=True)
     return safe_root(9 * F.avg_pool2d(energy, 3, 1, 1))[:, 0]

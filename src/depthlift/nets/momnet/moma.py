@@ -7,6 +7,7 @@ from depthlift.core.architectures import MomnetSettings
 from depthlift.nets.derivatives import gradient_norm, hessian_norm
 from depthlift.nets.momnet.detector import StructureDetector
 from depthlift.nets.momnet.matching import retrieve, select
+from depthlift.nets.momnet.nearby import NearbyRetrieval
 from depthlift.nets.unet import ResidualBlock, residual_blocks
 
 ORDER_MAPS = (torch.positive, gradient_norm, hessian_norm)  # eq. 2 and 4
@@ -19,6 +20,10 @@ class Moma(nn.Module):
         width = settings.width
         self.photo_block = ResidualBlock(width)
         self.depth_blocks = residual_blocks(width, settings.blocks)
+        if reach := settings.reach:
+            self.nearby = nn.ModuleDict(
+                {str(o): NearbyRetrieval(reach) for o in sorted(settings.orders)}
+            )
         if settings.aggregation:
             self.detectors = nn.ModuleList(
                 StructureDetector(width) if settings.detector else nn.Identity() for _ in ORDER_MAPS
@@ -42,7 +47,8 @@ class Moma(nn.Module):
         photo_map = order_map(photo)
         if order not in self.settings.orders:
             return photo, photo_map if order else None
-        matches = retrieve(order_map(depth), photo_map, self.settings.top_k)
+        search = self.nearby[str(order)] if self.settings.reach else retrieve
+        matches = search(order_map(depth), photo_map, self.settings.top_k)
         if order == 0:
             return select(photo, matches), None
         found, prompt = select(torch.cat([photo, photo_map], 1), matches).chunk(2, 1)

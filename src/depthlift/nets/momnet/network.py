@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from depthlift.core.architectures import MomnetSettings
+from depthlift.nets.directions import Channels, declare, plain, pointing
 from depthlift.nets.momnet.moma import Moma
 from depthlift.nets.normalise import depth_statistics, normalise_photo
 from depthlift.nets.operators import Prediction, extend, fill_holes, magnitude, resize
@@ -17,6 +18,7 @@ NEIGHBOURHOOD = 5
 class Momnet(nn.Module):
     def __init__(self, settings: MomnetSettings) -> None:
         super().__init__()
+        self.settings = settings
         self.scale, width = settings.scale, settings.width
         self.photo_encoder = _photo_encoder(width, self.scale)
         self.depth_encoder = nn.Sequential(
@@ -24,6 +26,9 @@ class Momnet(nn.Module):
         )
         self.rounds = nn.ModuleList(Moma(settings) for _ in range(settings.iterations))
         self.head = nn.Conv2d(width, self.scale**2, 3, padding=1)
+        declare(self.photo_encoder[0], takes=plain(3))
+        declare(self.depth_encoder[0], takes=_square(NEIGHBOURHOOD))
+        declare(self.head, gives=_square(self.scale))
         for parameter in self.head.parameters():
             nn.init.zeros_(parameter)
 
@@ -53,6 +58,12 @@ def _photo_encoder(width: int, scale: int) -> nn.Sequential:
     for inputs, outputs in pairwise(widths):
         layers += [nn.Conv2d(inputs, outputs, 4, stride=2, padding=1), nn.ReLU()]
     return nn.Sequential(*layers, nn.Conv2d(width, width, 3, padding=1))
+
+
+def _square(side: int) -> Channels:
+    """Channels that stand for the pixels of a square, row by row."""
+    steps = range(1 - side, side, 2)
+    return pointing([complex(x, y) for y, x in product(steps, repeat=2)])
 
 
 def _neighbourhoods(depth: Tensor) -> Tensor:
