@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from depthlift.core.architectures import C2pdSettings, ChooserSettings, LiftSettings, MomnetSettings
 from depthlift.nets.build import build_network
-from depthlift.nets.operators import shrink_bicubic
+from depthlift.nets.operators import resize, shrink_bicubic
 from depthlift.runtime.engines import Inputs, OnnxEngine
 from depthlift.runtime.header import Header
 from depthlift.runtime.torch_engine import TorchEngine
@@ -13,19 +13,22 @@ from depthlift.runtime.torch_weights import save_network
 from depthlift.training.export import export_onnx
 from depthlift.training.optimiser import Optimisers
 from depthlift.training.recipe import Optimiser, read_recipe
+from depthlift.training.symmetry import make_symmetric
 from tests.helpers import ROOT
 
 LITE, TINY = C2pdSettings(extractor="lite"), MomnetSettings(width=64, iterations=2, blocks=2)
 MODELS = {
     "lift": ChooserSettings(),
-    "lift-bicubic": read_recipe(ROOT / "recipes" / "lift-bicubic-x8.toml").network,
     "c2pd": C2pdSettings(),
-    "c2pd-lite": LITE,
     "momnet": MomnetSettings(),
-    "momnet-t": TINY,
+    "momnet-t with the paper's search": TINY,
+} | {
+    name: read_recipe(ROOT / "recipes" / f"{name}-x8.toml").network
+    for name in ("lift-bicubic", "c2pd-lite", "momnet-t")
 }
 ABLATIONS = [
     LiftSettings(),
+    LITE,
     replace(LITE, operator="residual"),
     replace(LITE, length=5),
     *(replace(LITE, directions=choice) for choice in ("unshared", "horizontal", "vertical")),
@@ -39,6 +42,15 @@ ABLATIONS = [
 @pytest.fixture(autouse=True)
 def seeded():
     torch.manual_seed(0)
+
+
+def randomised(settings):
+    """Layers that start at zero would hide those before them."""
+    network = build_network(settings)
+    for parameter in network.parameters():
+        if not parameter.any():
+            torch.nn.init.normal_(parameter, std=0.02)
+    return network
 
 
 def small_batch():
@@ -63,11 +75,12 @@ def test_sizes_are_the_papers(name, published, tolerance):
 def test_overfits_one_batch(name):
     network, (inputs, truth) = build_network(MODELS[name]), small_batch()
     optimisers = Optimisers(network, Optimiser(rate=0.003 if "c2pd" in name else 3e-4, warmup=0))
+    optimisers.set_rates(0)
     errors = []
     while len(errors) < 400 and (not errors or errors[-1] > errors[0] / 10):
         error = (network(*inputs).depth - truth).square().mean()
         error.backward()
-        optimisers.step(0)
+        optimisers.step()
         errors.append(error.item())
     assert errors[-1] <= errors[0] / 10
 
@@ -81,15 +94,38 @@ def test_every_parameter_has_a_finite_gradient_on_flat_input(settings):
     assert all(parameter.grad.isfinite().all() for parameter in network.parameters())
 
 
-@pytest.mark.parametrize("name", ["lift-bicubic", "c2pd-lite", "momnet-t"])
-def test_a_fresh_export_matches_pytorch_at_two_sizes(name, tmp_path):
-    """The full networks add only ordinary layers, and take minutes to export."""
-    network = build_network(MODELS[name])
-    for parameter in network.parameters():
-        if not parameter.any():
-            torch.nn.init.normal_(parameter, std=0.02)
+@pytest.mark.parametrize("name", ["c2pd-lite", "momnet-t"])
+@pytest.mark.parametrize("view", [lambda x: x.mT, lambda x: x.flip(3)], ids=["turned", "flipped"])
+def test_a_symmetric_extractor_or_momnet_turns_with_its_input(name, view):
+    network = randomised(MODELS[name])
+    make_symmetric(network)
+    photo, depth = torch.rand(1, 3, 64, 64), 1 + torch.rand(1, 1, 8, 8)
+
+    def run(photo, depth):
+        if name == "c2pd-lite":
+            return network.extractors[0](photo, resize(depth, (64, 64))).features
+        return network(photo, depth, torch.ones_like(depth), torch.ones(1, 1, 1, 1)).depth
+
+    torch.testing.assert_close(
+        run(view(photo), view(depth)), view(run(photo, depth)), atol=1e-4, rtol=0
+    )
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        MODELS["lift-bicubic"],
+        MODELS["c2pd-lite"],
+        replace(MODELS["momnet-t"], iterations=1),
+        replace(TINY, iterations=1),
+    ],
+    ids=["lift-bicubic", "c2pd-lite", "nearby search", "whole search"],
+)
+def test_a_fresh_export_matches_pytorch_at_two_sizes(settings, tmp_path):
+    """The full networks add only ordinary layers and rounds, and take minutes to export."""
+    network = randomised(settings)
     weights, graph = tmp_path / "model.safetensors", tmp_path / "model.onnx"
-    save_network(network, Header(network=MODELS[name], min_ratio=8, max_ratio=8), weights)
+    save_network(network, Header(network=settings, min_ratio=8, max_ratio=8), weights)
     export_onnx(weights, graph)
     assert str(torch.__path__[0]).encode() not in graph.read_bytes()
     engines = OnnxEngine(graph), TorchEngine(weights, "cpu")

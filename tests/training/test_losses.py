@@ -66,6 +66,6 @@ def test_the_robust_loss(given, exact, expected):
 def test_muon_evens_out_the_singular_values(shape):
     matrix = torch.randn(shape, generator=torch.Generator().manual_seed(0))
     matrix[0] *= 20
-    found = orthogonalised(matrix)
+    found, _ = orthogonalised([matrix, 1e3 * matrix.T])
     assert torch.linalg.svdvals(found).tolist() == pytest.approx([0.92] * 16, abs=0.3)
     assert (found * matrix).sum() > 0.6 * torch.linalg.svdvals(matrix).sum()

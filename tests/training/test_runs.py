@@ -18,8 +18,9 @@ from depthlift.runtime.torch_weights import load_network, read_tensors, save_net
 from depthlift.synthetic.randomness import Randomness
 from depthlift.training.losses import training_loss
 from depthlift.training.recipe import Data, Folder, read_recipe
-from depthlift.training.sources import VALIDATION_SEED, Studio, open_sources
+from depthlift.training.sources import VALIDATION_SEED, open_sources
 from depthlift.training.start import starting_point
+from depthlift.training.studio import Studio
 from tests.helpers import ROOT, rmse, save
 
 TINY = """
@@ -148,6 +149,13 @@ def test_a_network_that_gains_options_starts_with_its_parents_results(tmp_path):
     inputs = torch.rand(1, 3, 64, 64), depth, torch.ones_like(depth), torch.ones(1, 1, 1, 1)
     assert header.network.follows_slopes and header.network.sees_proportions
     torch.testing.assert_close(child(*inputs).drafts, parent(*inputs).drafts)
+
+
+def test_a_c2pd_recipe_that_sets_no_widths_takes_its_parents():
+    narrow = read_recipe(ROOT / "recipes" / "ablations" / "c2pd-lite.toml")
+    recipe = replace(narrow, start_from="c2pd-lite")
+    _, header = starting_point(recipe, [SimpleNamespace(name="", real_ratios=())])
+    assert header.network.widths == (48, 64, 80, 96) != narrow.network.widths
 
 
 def test_validation_takes_a_sets_held_out_frames(tmp_path):

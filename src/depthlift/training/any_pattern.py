@@ -13,7 +13,7 @@ from depthlift.synthetic.misalignment import drift, stray
 from depthlift.synthetic.patterns import Sight
 from depthlift.synthetic.randomness import Randomness
 from depthlift.synthetic.sensors import reference
-from depthlift.training.sources import Image
+from depthlift.training.studio import Image
 
 MIN_READINGS = 5
 GREY_SHARE, OBSCURED_SHARE = 0.2, 0.15
@@ -38,9 +38,10 @@ class Example(NamedTuple):
 
 
 def draw_example(rng: Randomness, crop: Image, side: int) -> Example:
-    photo = crop.photo[None, rng.host.sample(range(3), 3)] / 255
-    truth, known, rendered = crop.truth[None], crop.known[None], crop.beyond is not None
-    sight = Sight(photo, truth, truth if crop.beyond is None else crop.beyond[None])
+    """`crop` is a stack of one."""
+    photo = crop.photo[:, rng.host.sample(range(3), 3)] / 255
+    truth, known, rendered = crop.truth, crop.known, crop.beyond is not None
+    sight = Sight(photo, truth, truth if crop.beyond is None else crop.beyond)
     if rendered and not known.all():
         sight, known = _with_sky(rng, sight, known)
     # Raising depth to a power gives scenes deeper and shallower than any we can build.

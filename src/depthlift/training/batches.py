@@ -13,9 +13,10 @@ from depthlift.synthetic.misalignment import drift, stray
 from depthlift.synthetic.randomness import Randomness
 from depthlift.synthetic.sensors import TRAINING_SHARES, clean
 from depthlift.training.any_pattern import draw_example
-from depthlift.training.crops import busy_crop, random_crop, turned
+from depthlift.training.crops import cut_crops, turned
 from depthlift.training.recipe import Data
-from depthlift.training.sources import Image, Source
+from depthlift.training.sources import Source
+from depthlift.training.studio import Image, sent
 
 SENSORS_PER_BATCH = 3
 HINT_DROPOUT = 0.15
@@ -48,17 +49,17 @@ def draw_batch(rng: Randomness, sources: Sequence[Source], data: Data, step: int
     mix = [lead] if lead.real_ratios else [source for source in sources if not source.real_ratios]
     chosen = rng.host.choices(mix, [source.share for source in mix], k=rng.count)
     images = [source.draw(rng, step) for source in chosen]
-    cut = random_crop if data.plain else busy_crop
     if data.input == "any" and not lead.real_ratios:
         # The sensors have no favourite direction but the one that real ones have: no turning.
-        crops = [cut(rng, image, data.crop) for image in images]
+        crops = [cut_crops(rng, [image], data.crop, data.plain) for image in images]
         batch = _any_pattern_batch(rng, crops, data)
     else:
-        crops = [turned(rng, cut(rng, image, data.crop)) for image in images]
-        batch = _coarse_batch(rng, crops, data)
+        crops = [turned(rng, cut_crops(rng, images, data.crop, data.plain))]
+        trust = sent(torch.tensor([image.trust for image in images]), rng.device)
+        batch = _coarse_batch(rng, crops[0], trust.view(-1, 1, 1, 1), data)
     if hints := [crop.hints for crop in crops if crop.hints is not None]:
         kept = (rng.uniform(0, 1, HINT_CHANNELS) > HINT_DROPOUT) & ~rng.chance(data.unhinted)
-        batch = batch._replace(hints=torch.stack(hints).float() * kept / (1 - HINT_DROPOUT))
+        batch = batch._replace(hints=torch.cat(hints).float() * kept / (1 - HINT_DROPOUT))
     return batch
 
 
@@ -73,11 +74,10 @@ def _any_pattern_batch(rng: Randomness, crops: Sequence[Image], data: Data) -> B
     return Batch(*(plane.contiguous() for plane in planes))
 
 
-def _coarse_batch(rng: Randomness, crops: Sequence[Image], data: Data) -> Batch:
-    planes = ([plane for plane in crop[:4] if plane is not None] for crop in crops)
-    photo, truth, known, *coarse = map(torch.stack, zip(*planes, strict=True))
-    trust = torch.tensor([crop.trust for crop in crops], device=rng.device).view(-1, 1, 1, 1)
-    photo = photo if data.plain else photo[:, rng.host.sample(range(3), 3)]
+def _coarse_batch(rng: Randomness, crops: Image, trust: Tensor, data: Data) -> Batch:
+    photo, truth, known, *coarse = (plane for plane in crops[:4] if plane is not None)
+    if not data.plain:
+        photo = torch.stack([photo[:, channel] for channel in rng.host.sample(range(3), 3)], 1)
     photo, trust = _doubted(rng, photo / 255, trust, data)
     side = round(data.crop / rng.host.choice(data.ratios))
     if not coarse and data.input == "sensor":
@@ -94,7 +94,7 @@ def _coarse_batch(rng: Randomness, crops: Sequence[Image], data: Data) -> Batch:
 
 def _doubted(rng: Randomness, photo: Tensor, trust: Tensor, data: Data) -> tuple[Tensor, Tensor]:
     if data.drift:
-        photo = drift(rng, photo, data.drift)
+        photo = torch.where(rng.chance(data.drifted), drift(rng, photo, data.drift), photo)
     return photo, torch.where(rng.chance(data.unguided), UNGUIDED, trust)
 
 

@@ -1,13 +1,13 @@
-"""Cutting a training image down to a crop."""
+"""Cutting training images down to crops."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
 
 from depthlift.core.architectures import HINT_CELL
 from depthlift.synthetic.randomness import Randomness
-from depthlift.training.sources import Image
+from depthlift.training.studio import Image, each_plane
 
 # Or any glimpse of sky would outweigh a room full of furniture.
 BUSYNESS_CAP = 0.1
@@ -15,33 +15,44 @@ BUSYNESS_CAP = 0.1
 GLASS_BUSYNESS = 0.05
 
 
-def busy_crop(rng: Randomness, image: Image, size: int) -> Image:
-    """The busier of two random crops: flat walls teach little."""
-    first, second = random_crop(rng, image, size), random_crop(rng, image, size)
+def cut_crops(rng: Randomness, images: Sequence[Image], size: int, plain: bool) -> Image:
+    """One crop of each image, stacked. Unless `plain`, each is the busier of two: flat walls
+    teach little."""
+
+    def at_random() -> Image:
+        crops = (_random_crop(rng, image, size) for image in images)
+        return each_plane(lambda *planes: torch.stack(planes), *crops)
+
+    if plain:
+        return at_random()
+    first, second = at_random(), at_random()
     busier = _busyness(first) > _busyness(second)
-    # Choosing on the device spares a GPU a wait for each crop.
-    return _each_plane(lambda a, b: torch.where(busier, a, b), first, second)
+    return each_plane(lambda a, b: torch.where(busier, a, b), first, second)
 
 
-def turned(rng: Randomness, image: Image) -> Image:
-    flips = [axis for axis in (1, 2) if rng.host.random() < 0.5]
-    axes = rng.host.choice([(0, 1, 2), (0, 2, 1)])
-    return _each_plane(lambda plane: plane.flip(flips).permute(axes), image)
+def turned(rng: Randomness, crops: Image) -> Image:
+    """Each of the stacked crops, in one of its eight flips and turns."""
+    across, down, diagonally = (rng.chance(0.5) for _ in range(3))
+
+    def turn(plane: Tensor) -> Tensor:
+        plane = torch.where(across, plane.flip(3), plane)
+        plane = torch.where(down, plane.flip(2), plane)
+        return torch.where(diagonally, plane.mT, plane).contiguous()
+
+    return each_plane(turn, crops)
 
 
-def _each_plane(change: Callable[..., Tensor], *images: Image) -> Image:
-    fields = zip(*images, strict=True)
-    return Image._make(change(*f) if isinstance(f[0], Tensor) else f[0] for f in fields)
+def _busyness(crops: Image) -> Tensor:
+    def mean(x: Tensor) -> Tensor:
+        return x.float().mean((2, 3), keepdim=True)
+
+    sparse = crops.truth[..., ::4, ::4].log()
+    down, across = (sparse.diff(dim=axis).square().clamp(max=BUSYNESS_CAP) for axis in (2, 3))
+    glass = 0 if crops.beyond is None else mean((crops.beyond > crops.truth)[..., ::4, ::4])
+    return mean(down) + mean(across) + GLASS_BUSYNESS * glass
 
 
-def _busyness(crop: Image) -> Tensor:
-    sparse = crop.truth[:, ::4, ::4].log()
-    down, across = (sparse.diff(dim=axis).square().clamp(max=BUSYNESS_CAP) for axis in (1, 2))
-    glass = 0 if crop.beyond is None else (crop.beyond > crop.truth)[:, ::4, ::4].float().mean()
-    return down.mean() + across.mean() + GLASS_BUSYNESS * glass
-
-
-def random_crop(rng: Randomness, image: Image, size: int) -> Image:
+def _random_crop(rng: Randomness, image: Image, size: int) -> Image:
     """Cut on the grid of any coarse depth, or else of any hints."""
     grid = next(plane for plane in (image.coarse, image.hints, image.truth) if plane is not None)
     ratio = image.truth.shape[2] / grid.shape[2]
@@ -59,4 +70,4 @@ def random_crop(rng: Randomness, image: Image, size: int) -> Image:
         left = min(round(column * scale), plane.shape[2] - extent)
         return plane[:, top : top + extent, left : left + extent]
 
-    return _each_plane(cut, image)
+    return each_plane(cut, image)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import count
 from pathlib import Path
 
@@ -23,8 +23,9 @@ from depthlift.training.checkpoint import RunState, read_state, restore, save_ch
 from depthlift.training.losses import training_loss
 from depthlift.training.optimiser import Optimisers
 from depthlift.training.recipe import Recipe
-from depthlift.training.sources import Studio, open_sources
+from depthlift.training.sources import open_sources
 from depthlift.training.start import network_settings, starting_point
+from depthlift.training.studio import Studio
 from depthlift.training.symmetry import keep_symmetric
 from depthlift.training.validation import Validation
 from depthlift.training.workers import Worker
@@ -72,17 +73,18 @@ class Run:
     def steps(self) -> Iterator[Report]:
         """Trains until the budget is spent."""
         budget = self._recipe.budget
-        network = self._worker.synchronised(self._network)
+        step = self._worker.replayed(partial(self._step, self._worker.synchronised(self._network)))
         steps, seconds = self._state.steps, self._state.seconds
         if self._worker.leads and steps == 0:
             # Claims the folder, and shows at once if it cannot be written to.
             save_checkpoint(self._folder / CHECKPOINT, self._state, self._network, self._optimisers)
         started = time.monotonic() - seconds
         spent = budget.spent(steps, seconds)
-        losses = []
+        losses: list[torch.Tensor] = []
         batches = self._batches(steps)
         while spent < 1:
-            losses.append(self._step(network, next(batches), spent))
+            self._optimisers.set_rates(spent)
+            losses += step(*next(batches))
             steps, seconds = steps + 1, self._worker.leaders(time.monotonic() - started)
             spent = budget.spent(steps, seconds)
             scores = {}
@@ -117,14 +119,15 @@ class Run:
         with ThreadPoolExecutor(1) as drawing:
             yield from ahead(draw, count(first_step), drawing, BATCHES_AHEAD)
 
-    def _step(self, network: nn.Module, batch: Batch, spent: float) -> torch.Tensor:
-        recipe, device = self._recipe, self._worker.device
+    def _step(self, network: nn.Module, *planes: torch.Tensor) -> list[torch.Tensor]:
+        """Learns from a batch, and gives its loss."""
+        recipe, device, batch = self._recipe, self._worker.device, Batch(*planes)
         with torch.autocast(device.type, torch.bfloat16, enabled=_mixed_precision(recipe, device)):
             prediction = network(*batch.inputs)
         loss = self._loss(prediction, batch, recipe.loss)
         loss.backward()
-        self._optimisers.step(spent)
-        return loss.detach()
+        self._optimisers.step()
+        return [loss.detach()]
 
     def _checkpoint(self, state: RunState, loss: float) -> dict[str, float]:
         finite = (parameter.isfinite().all() for parameter in self._network.parameters())

@@ -18,16 +18,23 @@ class Optimisers:
         others = [p for p, chosen in zip(self._parameters, inner, strict=True) if not chosen]
         # Muon takes matrices only, so it is given views that share the kernels' memory.
         self._matrices = [_as_matrix(kernel.detach()) for kernel in self._kernels]
-        decay = settings.weight_decay
+        decay, device = settings.weight_decay, self._parameters[0].device
+        # The rates are tensors, so that they can change under a recorded step.
+        rate, muon_rate = torch.zeros((), device=device), torch.zeros((), device=device)
         self._parts: list[torch.optim.Optimizer] = [
-            torch.optim.AdamW(others, settings.rate, weight_decay=decay, fused=True)
+            torch.optim.AdamW(others, rate, weight_decay=decay, fused=True, capturable=rate.is_cuda)
         ]
         if self._matrices:
-            muon = Muon(self._matrices, settings.muon_rate, decay, settings.momentum)
-            self._parts.append(muon)
+            self._parts.append(Muon(self._matrices, muon_rate, decay, settings.momentum))
 
-    def step(self, spent: float) -> None:
-        """Applies and clears the gradients, at the rate for this share of the budget."""
+    def set_rates(self, spent: float) -> None:
+        """For this share of the budget."""
+        settings = self._settings
+        for part, rate in zip(self._parts, (settings.rate, settings.muon_rate), strict=False):
+            part.param_groups[0]["lr"].fill_(rate * rate_factor(spent, settings))
+
+    def step(self) -> None:
+        """Applies and clears the gradients."""
         if self._settings.clip:
             nn.utils.clip_grad_norm_(self._parameters, self._settings.clip, foreach=True)
             # One freak batch must not end a long run. Clipping has spread its NaN to all gradients.
@@ -37,7 +44,6 @@ class Optimisers:
         for matrix, kernel in zip(self._matrices, self._kernels, strict=True):
             matrix.grad = None if kernel.grad is None else _as_matrix(kernel.grad)
         for part in self._parts:
-            part.param_groups[0]["lr"] = part.defaults["lr"] * rate_factor(spent, self._settings)
             part.step()
         for parameter in self._parameters:
             parameter.grad = None

@@ -56,7 +56,8 @@ class Data(Settings, frozen=True):
     """`inverted`, `unguided` and `unhinted` are the shares of crops that hold disparity, have no
     photo to trust, and have their hints withheld. With `plain`, crops are taken anywhere and keep
     their colours; otherwise busy ones are preferred, and colour channels are shuffled. `noise` is
-    the greatest deviation added to coarse depth, as a share of the crop's range."""
+    the greatest deviation added to coarse depth, as a share of the crop's range. A `drifted` share
+    of the photos is moved, by up to about `drift` pixels."""
 
     ratios: Annotated[tuple[Annotated[float, Meta(ge=1, le=32)], ...], Meta(min_length=1)] = (8,)
     input: Literal["any", "sensor", "bicubic"] = "sensor"
@@ -66,6 +67,7 @@ class Data(Settings, frozen=True):
     unguided: Share = 0.0
     unhinted: Share = 0.0
     drift: Amount = 0.0
+    drifted: Share = 1.0
     noise: Amount = 0.0
     plain: bool = False
     scenes: SceneSettings | None = None

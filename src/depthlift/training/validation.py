@@ -9,7 +9,8 @@ from depthlift.synthetic.randomness import Randomness
 from depthlift.training.batches import Batch, draw_batch
 from depthlift.training.losses import interpolation_rmse, rmse
 from depthlift.training.recipe import Data
-from depthlift.training.sources import VALIDATION_SEED, Studio, open_sources
+from depthlift.training.sources import VALIDATION_SEED, open_sources
+from depthlift.training.studio import Studio
 
 BATCHES = 24
 

@@ -27,11 +27,13 @@ def differences(x: Tensor, offsets: Sequence[complex]) -> Tensor:
 
 def rises(slope: Tensor, offsets: Sequence[complex]) -> Tensor:
     """From the neighbour at each offset to each pixel, by that neighbour's `slope` (N, 2, H, W)."""
-    way_back = -torch.tensor([(offset.real, offset.imag) for offset in offsets])[..., None, None]
+    ways_back = [(-offset.real, -offset.imag) for offset in offsets]
     if torch.compiler.is_exporting():
-        return _convolved(slope, _picks(offsets) * way_back)
+        return _convolved(slope, _picks(offsets) * torch.tensor(ways_back)[..., None, None])
+    # Made on the device: a GPU cannot record a copy from the CPU.
+    weights = torch.cat([slope.new_full((1, 1, 1), part) for way in ways_back for part in way])
     across, down = (_neighbours(plane, offsets) for plane in parts(slope, (1, 1)))
-    return across * way_back[:, 0].to(slope) + down * way_back[:, 1].to(slope)
+    return across * weights[::2] + down * weights[1::2]
 
 
 def _neighbours(x: Tensor, offsets: Sequence[complex]) -> Tensor:
