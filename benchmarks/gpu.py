@@ -26,10 +26,9 @@ def measure(model, sizes):
         for device in ("cpu", "cuda")
     )
     times = [milliseconds(on_cpu, 3), milliseconds(on_gpu, 21)]
-    if sizes == SENSORS[0] or model in MODELS[:2]:
-        engine = TorchEngine(find_weights(model, 8), "cuda")
-        inputs = Inputs(photo, depth, depth > 0, np.ones((1, 1), np.float32))
-        times.append(milliseconds(partial(engine, inputs), 21))
+    engine = TorchEngine(find_weights(model, 8), "cuda")
+    inputs = Inputs(photo, depth, depth > 0, np.ones((1, 1), np.float32))
+    times.append(milliseconds(partial(engine, inputs), 21))
     difference = np.abs(on_gpu().depth / on_cpu().depth - 1)
     return f"{difference.mean():.4%}", f"{(difference > 0.01).mean():.4%}", *np.round(times, 1)
 

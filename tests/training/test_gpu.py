@@ -3,8 +3,8 @@
 import pytest
 import torch
 
-from depthlift.runtime import replay
 from depthlift.runtime.torch_weights import read_tensors
+from depthlift.training import replay
 from depthlift.training.loop import WEIGHTS, Run
 from depthlift.training.recipe import read_recipe
 from depthlift.training.workers import Worker
@@ -12,6 +12,7 @@ from depthlift.training.workers import Worker
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 
 RECIPE = """
+replay = true
 precision = "float32"
 network = {{ {network} }}
 optimiser = {{ rate = 1e-4, muon_rate = 1e-3, warmup = 0.5 }}

@@ -4,11 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from torch import Tensor
 
 from depthlift.runtime.devices import torch_device
 from depthlift.runtime.engines import Estimate, Inputs
-from depthlift.runtime.replay import Replayed
 from depthlift.runtime.torch_hints import TorchHinter
 from depthlift.runtime.torch_weights import load_network
 
@@ -22,26 +20,16 @@ class TorchEngine:
         network, self.header = load_network(path)
         self._network = network.to(self._device)
         self._hinter = TorchHinter(self._device) if self.header.network.takes_hints else None
-        on_gpu = self._device.type == "cuda"
-        self._run = Replayed(self._estimate, self._device) if on_gpu else self._estimate
 
     @torch.inference_mode()
     def __call__(self, inputs: Inputs) -> Estimate:
         # The photo travels as bytes, a quarter of its size as floats.
-        given = [torch.tensor(np.ascontiguousarray(x), device=self._device) for x in inputs]
-        if self._hinter:
-            with self._precision():
-                given.append(self._hinter(inputs.photo, self.header.network.shrink(inputs.ratio)))
-        return Estimate(*(plane.cpu().numpy() for plane in self._run(*given) if plane is not None))
-
-    def _estimate(
-        self, photo: Tensor, depth: Tensor, valid: Tensor, trust: Tensor, *hints: Tensor
-    ) -> list[Tensor]:
+        photo, *maps = (torch.tensor(np.ascontiguousarray(x), device=self._device) for x in inputs)
         photo = photo.permute(2, 0, 1).contiguous()[None] / 255
-        maps = (plane[None, None].float() for plane in (depth, valid, trust))
-        with self._precision():
-            sharp, logit, _ = self._network(photo, *maps, *hints)
-        return [sharp[0, 0].float(), *([] if logit is None else [logit[0, 0].float().sigmoid()])]
-
-    def _precision(self) -> torch.autocast:
-        return torch.autocast(self._device.type, torch.float16, enabled=self._half)
+        with torch.autocast(self._device.type, torch.float16, enabled=self._half):
+            batch = [photo, *(x[None, None].float() for x in maps)]
+            if self._hinter:
+                batch.append(self._hinter(inputs.photo, self.header.network.shrink(inputs.ratio)))
+            sharp, logit, _ = self._network(*batch)
+        confidence = None if logit is None else logit.float().sigmoid()[0, 0].cpu().numpy()
+        return Estimate(sharp[0, 0].float().cpu().numpy(), confidence)

@@ -73,18 +73,19 @@ class Run:
     def steps(self) -> Iterator[Report]:
         """Trains until the budget is spent."""
         budget = self._recipe.budget
-        step = self._worker.replayed(partial(self._step, self._worker.synchronised(self._network)))
+        learn = partial(self._step, self._worker.synchronised(self._network))
+        step = self._worker.replayed(learn) if self._recipe.replay else learn
         steps, seconds = self._state.steps, self._state.seconds
         if self._worker.leads and steps == 0:
             # Claims the folder, and shows at once if it cannot be written to.
             save_checkpoint(self._folder / CHECKPOINT, self._state, self._network, self._optimisers)
         started = time.monotonic() - seconds
         spent = budget.spent(steps, seconds)
-        losses: list[torch.Tensor] = []
+        losses = []
         batches = self._batches(steps)
         while spent < 1:
             self._optimisers.set_rates(spent)
-            losses += step(*next(batches))
+            losses.append(step(next(batches)))
             steps, seconds = steps + 1, self._worker.leaders(time.monotonic() - started)
             spent = budget.spent(steps, seconds)
             scores = {}
@@ -119,15 +120,15 @@ class Run:
         with ThreadPoolExecutor(1) as drawing:
             yield from ahead(draw, count(first_step), drawing, BATCHES_AHEAD)
 
-    def _step(self, network: nn.Module, *planes: torch.Tensor) -> list[torch.Tensor]:
-        """Learns from a batch, and gives its loss."""
-        recipe, device, batch = self._recipe, self._worker.device, Batch(*planes)
+    def _step(self, network: nn.Module, batch: Batch) -> torch.Tensor:
+        """Learns from the batch, and gives its loss."""
+        recipe, device = self._recipe, self._worker.device
         with torch.autocast(device.type, torch.bfloat16, enabled=_mixed_precision(recipe, device)):
             prediction = network(*batch.inputs)
         loss = self._loss(prediction, batch, recipe.loss)
         loss.backward()
         self._optimisers.step()
-        return [loss.detach()]
+        return loss.detach()
 
     def _checkpoint(self, state: RunState, loss: float) -> dict[str, float]:
         finite = (parameter.isfinite().all() for parameter in self._network.parameters())

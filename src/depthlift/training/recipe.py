@@ -130,7 +130,7 @@ class Budget(Settings, frozen=True):
 class Recipe(Settings, frozen=True, kw_only=True):
     """`network` describes a new network, and `start_from` names weights to fine-tune. With both,
     the new network takes the layers that it shares with those weights. `compile` spends minutes
-    and needs a C++ compiler, to make every step faster."""
+    and needs a C++ compiler, to make every step faster. With `replay`, a GPU records the step."""
 
     format: Literal[1] = 1
     seed: Count = 0
@@ -139,6 +139,7 @@ class Recipe(Settings, frozen=True, kw_only=True):
     imagenet_encoder: str | None = None
     precision: Literal["auto", "float32", "bfloat16"] = "auto"
     compile: bool = False
+    replay: bool = False
     data: Data
     loss: Loss = Loss()
     optimiser: Optimiser = Optimiser()

@@ -1,7 +1,7 @@
 """This process's place in a run, alone or under `torchrun`."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from torch import nn
 from torch.nn.parallel import DistributedDataParallel
 
 from depthlift.runtime.devices import torch_device
-from depthlift.runtime.replay import Replayed
+from depthlift.training.replay import Replayed, Step
 
 
 @dataclass(frozen=True)
@@ -27,8 +27,8 @@ class Worker:
         """The network, with its gradients averaged over all workers."""
         return DistributedDataParallel(network) if dist.is_initialized() else network
 
-    def replayed(self, step: Callable) -> Callable:
-        """A GPU that works alone records the step. Several would have to wait for each other."""
+    def replayed(self, step: Step) -> Step:
+        """Only a GPU that works alone can record a step: several wait for each other."""
         alone = self.device.type == "cuda" and not dist.is_initialized()
         return Replayed(step, self.device) if alone else step
 
@@ -44,6 +44,7 @@ class Worker:
 @contextmanager
 def join_run(device_name: str) -> Iterator[Worker]:
     device = torch_device(device_name)
+    # Crops keep their size, so the search for the fastest convolutions soon pays.
     torch.backends.cudnn.benchmark = True
     if not dist.is_torchelastic_launched():
         yield Worker(device)
