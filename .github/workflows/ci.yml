@@ -6,11 +6,11 @@ jobs:
   checks:
     runs-on: ubuntu-latest
     # Debian packages both browsers as plain programs.
-    container: python:3.11-bookworm
+    container: python:3.14-bookworm
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-node@v4
         with:
-          node-version: 22
+          node-version: 26
       - run: .ci/run

@@ -8,7 +8,7 @@ from depthlift.synthetic.scenes import generate_scenes
 
 def test_a_seed_decides_the_scenes():
     first, again, other = (generate_scenes(Randomness(seed, 2), 64) for seed in (1, 1, 2))
-    assert all(map(torch.equal, first, again))
+    assert all(map(torch.equal, first, again, strict=True))
     assert not torch.equal(first.depth, other.depth)
 
 

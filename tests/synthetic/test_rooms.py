@@ -22,6 +22,6 @@ def test_a_far_solid_has_its_depth_and_outline(shape, area):
 def test_a_room_is_decided_by_its_seed_and_has_steps(seed):
     with torch.device("meta"):
         room, again = (generate_rooms(Randomness(seed, 2, "cpu"), 96, wander=0.5) for _ in range(2))
-    assert all(map(torch.equal, room, again))
+    assert all(map(torch.equal, room, again, strict=True))
     assert room.photo.isfinite().all() and 0.1 < room.depth.min() < room.depth.max() < 30
     assert (room.depth.log().diff().abs() > 0.05).float().mean() > 0.005

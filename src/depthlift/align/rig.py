@@ -23,7 +23,7 @@ class Rig:
     metres: float
 
     @classmethod
-    def of(cls, frame: Frame) -> "Rig":
+    def of(cls, frame: Frame) -> Rig:
         if frame.calibration.two_cameras:
             metres = frame.unit.known_metres(frame.depth, frame.valid, "a calibration")
         else:
@@ -34,7 +34,7 @@ class Rig:
     def moves(self) -> bool:
         return self.calibration.two_cameras or self.calibration.correction != Correction()
 
-    def corrected(self, correction: Correction) -> "Rig":
+    def corrected(self, correction: Correction) -> Rig:
         if correction == Correction():
             return self
         total = self.calibration.correction.then(correction)

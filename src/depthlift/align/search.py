@@ -46,13 +46,13 @@ class Points(NamedTuple):
     weight: np.ndarray
     crisp: np.ndarray
 
-    def chosen(self, which: np.ndarray | slice) -> "Points":
+    def chosen(self, which: np.ndarray | slice) -> Points:
         return Points(*(values[which] for values in self))
 
-    def thinned(self) -> "Points":
+    def thinned(self) -> Points:
         return self.chosen(slice(None, None, -(-len(self.place) // POINTS)))
 
-    def moved(self, correction: Correction) -> "Points":
+    def moved(self, correction: Correction) -> Points:
         turn = (1 + correction.warp) / abs(1 + correction.warp)
         place = correction.apply(self.place, self.nearness)
         return self._replace(place=place, normal=self.normal * turn)
@@ -61,7 +61,7 @@ class Points(NamedTuple):
         half_width, half_height = np.divide(size, 2 * max(size))
         return (abs(self.place.real) < half_width) & (abs(self.place.imag) < half_height)
 
-    def within(self, size: Size) -> "Points":
+    def within(self, size: Size) -> Points:
         return self.chosen(self.in_view(size))
 
     def nearness_range(self) -> tuple[float, float]:

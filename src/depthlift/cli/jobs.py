@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from depthlift.cli.output import progress_bar
 from depthlift.core.errors import InputError, in_command_terms
@@ -11,17 +11,15 @@ from depthlift.core.errors import InputError, in_command_terms
 if TYPE_CHECKING:
     from depthlift.jobs.report import CaptureReport
 
-Item = TypeVar("Item")
 
-
-def run_job(job: Callable[..., "CaptureReport"], cluster: str | None) -> None:
+def run_job(job: Callable[..., CaptureReport], cluster: str | None) -> None:
     # Dask would tell of a failure at length, before our one line does.
     logging.disable(logging.ERROR if cluster else logging.NOTSET)
     with progress_bar() as progress:
         # Refining a long scan's poses takes minutes, before the first frame is begun.
         preparing = progress.add_task("preparing", total=None)
 
-        def track(frames: Iterator[Item], total: int) -> Iterable[Item]:
+        def track[Item](frames: Iterator[Item], total: int) -> Iterable[Item]:
             progress.remove_task(preparing)
             return progress.track(frames, total, description="")
 

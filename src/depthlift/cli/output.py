@@ -21,7 +21,7 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     Console(markup=False, emoji=False).print(table)
 
 
-def progress_bar(enabled: bool = True) -> "Progress":
+def progress_bar(enabled: bool = True) -> Progress:
     from rich.console import Console
     from rich.progress import Progress
 

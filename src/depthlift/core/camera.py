@@ -39,7 +39,7 @@ class Camera(Settings, frozen=True):
             raise ValueError("distortion takes 4, 5 or 8 coefficients, and a fisheye's 4")
 
     @classmethod
-    def from_matrix(cls, size: Size, matrix: ArrayLike) -> "Camera":
+    def from_matrix(cls, size: Size, matrix: ArrayLike) -> Camera:
         (fx, _, cx), (_, fy, cy), last = np.reshape(matrix, (3, 3)).astype(float).tolist()
         if last != [0, 0, 1]:
             raise ValueError("the camera matrix does not end in 0, 0, 1")
@@ -57,14 +57,14 @@ class Camera(Settings, frozen=True):
     def distorts(self) -> bool:
         return self.fisheye or any(self.distortion)
 
-    def undistorted(self) -> "Camera":
+    def undistorted(self) -> Camera:
         return replace(self, distortion=(), fisheye=False)
 
     def undistortion_map(self) -> np.ndarray:
         """For each pixel of the undistorted camera, the pixel of this one that shows the same."""
         return self.project(self.undistorted().rays(pixel_grid(self.size)))
 
-    def resized(self, size: Size) -> "Camera":
+    def resized(self, size: Size) -> Camera:
         across, down = size[0] / self.width, size[1] / self.height
         return replace(
             self,

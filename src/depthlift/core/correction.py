@@ -23,7 +23,7 @@ class Correction(Settings, frozen=True):
     def apply(self, points: np.ndarray, nearness: np.ndarray) -> np.ndarray:
         return points * (1 + self.warp) + self.shift + self.parallax * nearness
 
-    def then(self, later: "Correction") -> "Correction":
+    def then(self, later: Correction) -> Correction:
         factor = 1 + later.warp
         return Correction(
             self.shift * factor + later.shift,
@@ -31,7 +31,7 @@ class Correction(Settings, frozen=True):
             self.parallax * factor + later.parallax,
         )
 
-    def inverse(self) -> "Correction":
+    def inverse(self) -> Correction:
         factor = 1 / (1 + self.warp)
         return Correction(-self.shift * factor, factor - 1, -self.parallax * factor)
 

@@ -55,7 +55,7 @@ def parse_unit(unit: str | float | None) -> float | None:
         return None
     try:
         metres = METRES_PER_UNIT.get(str(unit).lower()) or float(Fraction(str(unit)))
-    except (ValueError, ArithmeticError):
+    except ValueError, ArithmeticError:
         metres = math.nan
     if not 0 < metres < math.inf:
         raise InputError(f"unknown depth unit {unit!r}: use m, cm, mm or the metres per unit")

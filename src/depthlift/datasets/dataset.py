@@ -50,14 +50,14 @@ class Dataset:
     has_coarse: bool = False
     caveat: str = ""
 
-    def sample(self, limit: int | None) -> "Dataset":
+    def sample(self, limit: int | None) -> Dataset:
         """At most `limit` pairs, always the same ones."""
         if limit is None or limit >= len(self.pairs):
             return self
         chosen = sorted(random.Random(0).sample(list(self.pairs), limit))
         return replace(self, pairs={name: self.pairs[name] for name in chosen})
 
-    def converted(self, convert: Callable[[Pair], Pair]) -> "Dataset":
+    def converted(self, convert: Callable[[Pair], Pair]) -> Dataset:
         def read(original: Callable[[], Pair]) -> Pair:
             return convert(original())
 

@@ -24,7 +24,7 @@ def open_folders(root: Path, training: bool, gap: int) -> Dataset | None:
         raise InputError(f"two files in {truths} differ only in their suffix")
     columns = [_matches(names, photos), truth_files]
     columns += [_matches(names, coarse)] if coarse else []
-    files = dict(zip(names, map(Files, *columns), strict=True))
+    files = dict(zip(names, map(Files, *columns, strict=True), strict=True))
     dataset = Dataset(root.resolve().name, readers(files, gap), has_coarse=coarse is not None)
     return _as_public_set(dataset, names[0])
 

@@ -66,6 +66,6 @@ def rig_of(
     same_lens &= depth.distortion == photo.distortion or not (depth.distorts or photo.distorts)
     if same_lens and same_shape(photo.size, depth.size) and np.allclose(pose, np.eye(4)):
         return Calibration(photo=photo)
-    first, second, third = map(tuple, pose[:3, :3].tolist())
-    rotation, translation = (first, second, third), tuple(pose[:3, 3].tolist())
+    *rows, translation = [(x, y, z) for x, y, z in (*pose[:3, :3].tolist(), pose[:3, 3].tolist())]
+    rotation = rows[0], rows[1], rows[2]
     return Calibration(photo=photo, depth=depth, rotation=rotation, translation=translation)

@@ -84,7 +84,7 @@ def _size_of(values: np.ndarray) -> Size:
     def change(step: int) -> float:
         return float(np.abs(logs[step:] - logs[:-step])[:: count // SAMPLES + 1].mean())
 
-    changes = {int(w): change(w) for w in widths[(count % widths == 0) & (widths < count)]}
+    changes = {w: change(w) for w in widths[(count % widths == 0) & (widths < count)].tolist()}
     least = min(changes.values(), default=math.inf)
     best = [width for width, found in changes.items() if found <= 1.3 * least]
     if len(best) > 1:

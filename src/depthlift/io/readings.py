@@ -24,7 +24,7 @@ class Readings(NamedTuple):
     valid: np.ndarray
     confidence: np.ndarray | None
 
-    def changed(self, change: Callable[[np.ndarray], np.ndarray]) -> "Readings":
+    def changed(self, change: Callable[[np.ndarray], np.ndarray]) -> Readings:
         return Readings._make(None if plane is None else change(plane) for plane in self)
 
 

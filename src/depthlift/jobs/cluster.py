@@ -1,16 +1,12 @@
 """Computing on a Dask cluster, which may lose its workers or its scheduler at any time."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 from depthlift.core.errors import ClusterError, DepthliftError, needs_extra
 
 CONNECT_SECONDS = 10
 # How long work may wait while the cluster has no worker.
 WORKER_SECONDS = 30
-
-Item = TypeVar("Item")
-Product = TypeVar("Product")
 
 
 class Cluster:
@@ -24,7 +20,7 @@ class Cluster:
             raise ClusterError(f"cannot reach the cluster at {address}: {error}") from error
         self.threads = sum(self._client.nthreads().values())
 
-    def run(self, work: Callable[[Item], Product], item: Item) -> Product:
+    def run[Item, Product](self, work: Callable[[Item], Product], item: Item) -> Product:
         try:
             future = self._client.submit(work, item, pure=False)
             while True:

@@ -175,7 +175,7 @@ class JobFolder:
     def _record(self, name: str) -> Record | None:
         try:
             return msgspec.json.decode(self._record_path(name).read_bytes(), type=Record)
-        except (OSError, msgspec.DecodeError):
+        except OSError, msgspec.DecodeError:
             return None
 
     def _record_path(self, name: str) -> Path:

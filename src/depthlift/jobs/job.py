@@ -15,7 +15,6 @@ from msgspec import structs
 from depthlift.align.alignment import Alignment
 from depthlift.core.errors import InputError, OutputError
 from depthlift.core.frame import Frame
-from depthlift.core.prefetch import ahead
 from depthlift.io.captures.capture import Capture
 from depthlift.jobs.folder import JobFolder
 from depthlift.jobs.records import Origin, Record, checksum
@@ -77,18 +76,19 @@ class Job:
         correction = self.alignment.calibration.correction
         return replace(frame, calibration=structs.replace(frame.calibration, correction=correction))
 
-    def run(self, workers: Workers) -> Generator[Progress, None, None]:
+    def run(self, workers: Workers) -> Generator[Progress]:
         """Yields each frame as it ends, in order."""
         writers = max(1, workers.in_flight // FRAMES_PER_WRITER)
         with ThreadPoolExecutor(1) as reading, ThreadPoolExecutor(writers) as writing:
             items: Iterator[Progress] = map(Progress, self._capture.photo_names)
             stages = (
-                (self._read, reading, 2),
-                (partial(workers.run, self._compute), workers.threads, workers.in_flight),
-                (self._write, writing, writers + 1),
+                (self._read, reading, 1),
+                (partial(workers.run, self._compute), workers.threads, workers.in_flight - 1),
+                (self._write, writing, writers),
             )
-            for stage, executor, count in stages:
-                items = ahead(partial(_guarded, stage), items, executor, count)
+            # Each stage works only so far ahead of the frame awaited, so memory stays flat.
+            for stage, executor, ahead in stages:
+                items = executor.map(partial(_guarded, stage), items, buffersize=ahead)
             yield from items
 
     def _read(self, item: Progress) -> Progress:

@@ -24,7 +24,7 @@ class Ledger:
         """Removes our own manifests, which no longer describe the folder."""
         try:
             written = msgspec.json.decode(self._path.read_bytes(), type=_Checksums).written
-        except (OSError, msgspec.DecodeError):
+        except OSError, msgspec.DecodeError:
             return
         for name in (*MANIFESTS, *map(_beside, MANIFESTS)):
             path = self._root / name

@@ -10,7 +10,6 @@ import numpy as np
 
 from depthlift.core.errors import InputError, OutputError, needs_extra
 from depthlift.core.options import OutputFrame
-from depthlift.core.prefetch import ahead
 from depthlift.io.captures.capture import Capture
 from depthlift.io.clouds import merge, write_ply
 from depthlift.io.contents import Header
@@ -54,7 +53,8 @@ class Cloud(Product):
 
         frames = placed_frames(folder.written_frames(report.records))
         with ThreadPoolExecutor(1) as reading:
-            count = write_ply(report.output, merge(ahead(cloud, frames, reading, 2), self.voxel))
+            clouds = reading.map(cloud, frames, buffersize=1)
+            count = write_ply(report.output, merge(clouds, self.voxel))
         report.product = f"{count:,} points, in metres"
 
 

@@ -12,7 +12,6 @@ import numpy as np
 
 from depthlift.core.errors import InputError
 from depthlift.core.frame import Frame
-from depthlift.core.prefetch import ahead
 from depthlift.core.settings import Settings
 from depthlift.io.atomic import atomic_write
 from depthlift.scan.glimpse import Glimpse, glimpse_of
@@ -41,7 +40,7 @@ def open_scan(
 
     keyframes = Keyframes(scratch)
     with ThreadPoolExecutor(1) as reading:
-        for order, found in enumerate(ahead(glimpse, names, reading, 2)):
+        for order, found in enumerate(reading.map(glimpse, names, buffersize=1)):
             if found:
                 keyframes.offer(order, found)
     if len(keyframes.frames) < 2:
@@ -59,10 +58,10 @@ def open_scan(
 def _stored(path: Path) -> _StoredPoses:
     try:
         return msgspec.json.decode(path.read_bytes(), type=_StoredPoses)
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         return _StoredPoses("", [])
 
 
 def _on_threads(work: Callable, items: Iterable) -> Iterator:
     with ThreadPoolExecutor(cv2.getNumThreads()) as threads:
-        yield from ahead(work, items, threads, 2 * cv2.getNumThreads())
+        yield from threads.map(work, items, buffersize=2 * cv2.getNumThreads())

@@ -28,4 +28,4 @@ def build_network(settings: Architecture) -> nn.Module:
             network = C2pd(settings)
         case MomnetSettings():
             network = Momnet(settings)
-    return network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return network.to(memory_format=torch.channels_last)

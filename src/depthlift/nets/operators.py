@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import torch
 import torch.nn.functional as F
@@ -35,8 +35,12 @@ def doubled(x: Tensor) -> Tensor:
 
 def shrink_smoothly(x: Tensor, size: Sequence[int]) -> Tensor:
     """In two steps, since bilinear shrinking skips pixels beyond a factor of two."""
-    twice = [torch.sym_min(2 * a, b) for a, b in zip(size, x.shape[-2:], strict=True)]
-    return resize(resize(x, twice), size)
+    return resize(resize(x, at_most([2 * side for side in size], x.shape[-2:])), size)
+
+
+def at_most(size: Sequence[int], limit: Sequence[int]) -> list[int]:
+    """Unlike `min`, it leaves an exported graph free to take any size."""
+    return cast(list[int], list(map(torch.sym_min, size, limit, strict=True)))
 
 
 def enlarge(x: Tensor, size: Sequence[int]) -> Tensor:

@@ -44,7 +44,7 @@ class Glimpse:
     def distance(self) -> float:
         return float(np.median(self.landmarks[:, 2]))
 
-    def motion_to(self, other: "Glimpse") -> np.ndarray:
+    def motion_to(self, other: Glimpse) -> np.ndarray:
         """From this camera's axes to the other's."""
         return np.linalg.inv(other.pose) @ self.pose
 

@@ -22,7 +22,7 @@ class Randomness:
         self.host = random.Random(repr(seed))
         self._generator = torch.Generator(self.device).manual_seed(self.host.getrandbits(63))
 
-    def part(self, count: int) -> "Randomness":
+    def part(self, count: int) -> Randomness:
         """A generator of their own for `count` images."""
         return Randomness(self.host.getrandbits(63), count, self.device)
 

@@ -15,7 +15,6 @@ from torch import nn
 from torch.utils.tensorboard import SummaryWriter
 
 from depthlift.core.errors import RecipeError
-from depthlift.core.prefetch import ahead
 from depthlift.runtime.torch_weights import load_network, save_network
 from depthlift.synthetic.randomness import Randomness
 from depthlift.training.batches import Batch, draw_batch
@@ -118,7 +117,7 @@ class Run:
         if worker.device.type == "cpu":
             yield from map(draw, count(first_step))
         with ThreadPoolExecutor(1) as drawing:
-            yield from ahead(draw, count(first_step), drawing, BATCHES_AHEAD)
+            yield from drawing.map(draw, count(first_step), buffersize=BATCHES_AHEAD)
 
     def _step(self, network: nn.Module, batch: Batch) -> torch.Tensor:
         """Learns from the batch, and gives its loss."""

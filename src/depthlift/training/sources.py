@@ -10,7 +10,6 @@ from torch import Tensor
 
 from depthlift.core.errors import RecipeError
 from depthlift.core.holes import fill_from_nearest
-from depthlift.core.prefetch import ahead
 from depthlift.datasets.dataset import Pair
 from depthlift.datasets.layouts import open_dataset
 from depthlift.synthetic.randomness import Randomness
@@ -65,7 +64,7 @@ class FolderSource:
             return image
 
         with ThreadPoolExecutor(READERS) as readers:
-            images = ahead(prepared, dataset.pairs.items(), readers, 2 * READERS)
+            images = readers.map(prepared, dataset.pairs.items(), buffersize=2 * READERS)
             self._images = list(map(studio.ready, images))
         ratios = {
             crop / round(crop * image.coarse.shape[2] / image.truth.shape[2])

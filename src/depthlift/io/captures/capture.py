@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Self, TypeVar, Unpack
+from typing import Self, Unpack
 
 import numpy as np
 
@@ -24,8 +24,6 @@ from depthlift.io.shots import Shot
 NOTED_FRAMES = 3
 
 SAMPLED_FRAMES = 12
-
-Read = TypeVar("Read")
 
 
 class Capture:
@@ -87,7 +85,7 @@ class Capture:
         with self._in_users_terms(), reading(name, "frame"):
             return self._contents.shots[name]()
 
-    def _sampled(self, read: Callable[[str], Read], count: int) -> Iterator[Read]:
+    def _sampled[Read](self, read: Callable[[str], Read], count: int) -> Iterator[Read]:
         names, errors = self.photo_names, []
         chosen = np.unique(np.linspace(0, len(names) - 1, count).round().astype(int))
         for index in chosen:

@@ -132,7 +132,9 @@ def _copy_tables(source: Path, path: Path) -> Path:
     with closing(damaged), closing(sqlite3.connect(path)) as whole, whole:
         # Else a file that is shorter than its header says is refused outright.
         damaged.execute("PRAGMA writable_schema = ON")
-        tables = "SELECT name, sql FROM sqlite_master WHERE type = 'table'"
+        # SQLite's own tables, such as its statistics, cannot be created.
+        tables = """SELECT name, sql FROM sqlite_master
+            WHERE type = 'table' AND name NOT GLOB 'sqlite_*'"""
         for name, definition in damaged.execute(tables).fetchall():
             whole.execute(definition)
             with suppress(sqlite3.DatabaseError):

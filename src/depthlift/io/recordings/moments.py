@@ -59,7 +59,7 @@ def _moments(photos: np.ndarray, depths: np.ndarray) -> list[Moment]:
     reach = PERIOD_SHARE * min(periods) if periods else LONE_REACH
     photo_of, depth_of = _nearest(photos, depths), _nearest(depths, photos)
     paired = (depths[depth_of[photo_of]] == depths) & (np.abs(photos[photo_of] - depths) <= reach)
-    return list(map(Moment, photo_of.tolist(), range(len(depths)), paired.tolist()))
+    return list(map(Moment, photo_of.tolist(), range(len(depths)), paired.tolist(), strict=True))
 
 
 def _nearest(stamps: np.ndarray, wanted: np.ndarray) -> np.ndarray:

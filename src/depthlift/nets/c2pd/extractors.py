@@ -21,7 +21,7 @@ class Guidance(NamedTuple):
     level: Tensor | float = 0.0
     unit: Tensor | None = None
 
-    def transposed(self) -> "Guidance":
+    def transposed(self) -> Guidance:
         return Guidance._make(part.mT if isinstance(part, Tensor) else part for part in self)
 
 

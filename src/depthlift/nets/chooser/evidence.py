@@ -35,7 +35,7 @@ class Readings(NamedTuple):
     way: Tensor
     colour: Tensor
 
-    def halved(self) -> "Readings":
+    def halved(self) -> Readings:
         return Readings(
             F.avg_pool2d(self.mean, 2),
             -F.max_pool2d(-self.least, 2),

@@ -131,7 +131,8 @@ class Trunk(nn.Module):
         self.from_pixels = convolution(plain(PIXEL_FEATURES), grouped(widths[0]), 4, 2)
         self.from_cells = convolution(plain(CELL_FEATURES), grouped(widths[0]), 3)
         self.down = nn.ModuleList(nn.Conv2d(a, b, 2, stride=2) for a, b in pairwise(widths))
-        self.encoder = nn.ModuleList(map(residual_blocks, widths, settings.encoder_blocks, inner))
+        levels = widths, settings.encoder_blocks, inner
+        self.encoder = nn.ModuleList(map(residual_blocks, *levels, strict=True))
         self.up = nn.ModuleList(nn.Conv2d(b, a, 1) for a, b in pairwise(widths))
         self.choices = nn.ModuleList(Choice(settings, level) for level in range(len(widths) - 1))
         self.finish = Finish(widths[0])

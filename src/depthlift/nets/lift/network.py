@@ -12,6 +12,7 @@ from depthlift.nets.lift.steepening import steepen
 from depthlift.nets.normalise import depth_bounds, depth_likeness, depth_statistics, normalise_photo
 from depthlift.nets.operators import (
     Prediction,
+    at_most,
     back_project,
     enlarge,
     fill_holes,
@@ -41,7 +42,7 @@ class Maps(NamedTuple):
             return self.surface
         return self.surface + self.step * self.side.sigmoid()
 
-    def changed(self, change: Callable[[Tensor], Tensor]) -> "Maps":
+    def changed(self, change: Callable[[Tensor], Tensor]) -> Maps:
         return Maps._make(None if plane is None else change(plane) for plane in self)
 
 
@@ -79,8 +80,7 @@ class Lift(nn.Module):
         ratio, reduction = self.settings.working_ratio, self.settings.reduction
         size = [(side + reduction - 1) // reduction for side in photo.shape[-2:]]
         if ratio:
-            size = [torch.sym_min(a, ratio * b) for a, b in zip(size, depth_size, strict=True)]
-            return shrink_smoothly(photo, size)
+            return shrink_smoothly(photo, at_most(size, [ratio * side for side in depth_size]))
         return resize(photo, size)
 
     def _predict(self, photo: Tensor, depth: Tensor, valid: Tensor, trust: Tensor) -> Maps:

@@ -32,11 +32,11 @@ class Mesh:
     material: Material = Material()
     uv: np.ndarray | None = None
 
-    def moved(self, axes: np.ndarray, offset: np.ndarray) -> "Mesh":
+    def moved(self, axes: np.ndarray, offset: np.ndarray) -> Mesh:
         vertices, normals = self.vertices @ axes.T + offset, self.normals @ np.linalg.inv(axes)
         return replace(self, vertices=vertices, normals=normals)
 
-    def made_of(self, material: Material) -> "Mesh":
+    def made_of(self, material: Material) -> Mesh:
         return replace(self, material=material, uv=None)
 
 

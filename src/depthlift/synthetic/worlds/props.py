@@ -95,7 +95,7 @@ class Props:
     def cloth(self, at: Point, size: float, axes: np.ndarray) -> None:
         """A crumpled sheet that hangs, or lies once `axes` have turned it."""
         steps = np.linspace(-0.5, 0.5, 56)
-        knots = self._numbers.normal(size=self._numbers.integers(3, 16, 2))
+        knots = self._numbers.normal(size=self._numbers.integers(3, 16, 2).tolist())
         folds = cv2.resize(knots, (len(steps),) * 2, interpolation=cv2.INTER_CUBIC)
         folds = np.abs(folds) * self.draws.uniform(0.01, 0.06)
         points = np.stack([*np.meshgrid(steps, steps), -folds], -1) * size
