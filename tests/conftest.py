@@ -3,12 +3,15 @@ from pathlib import Path
 
 import hypothesis
 import pytest
+import torch
 
 import depthlift
 from depthlift.cli.app import main
 from depthlift.synthetic.arrays import scene_arrays
 from tests.helpers import Scene
 
+# The tests run in two processes, whose threads would wait on each other.
+torch.set_num_threads(1)
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
 
