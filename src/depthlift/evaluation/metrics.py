@@ -41,7 +41,9 @@ def near_edges(truth: np.ndarray) -> np.ndarray:
     """Within 3 px of either side of a step of more than 3% between neighbours."""
     edges = np.zeros(truth.shape, np.uint8)
     for depth, marks in ((truth, edges), (truth.T, edges.T)):
-        step = np.abs(depth[1:] - depth[:-1]) > SAME_SURFACE * np.minimum(depth[1:], depth[:-1])
+        below, above = depth[1:], depth[:-1]
+        nearer = np.minimum(below, above)
+        step = np.abs(below - above) > SAME_SURFACE * nearer
         marks[1:] |= step
         marks[:-1] |= step
     return cv2.dilate(edges, np.ones((2 * EDGE_REACH + 1,) * 2, np.uint8)).view(bool)

@@ -26,8 +26,8 @@ def decode_map(path: Path, what: str, options: ReadOptions = DEFAULTS) -> Stored
             pixels = cv2.imdecode(np.fromfile(path, np.uint8), cv2.IMREAD_UNCHANGED)
             return stored._replace(pixels=np.asarray(pixels))
         if stored.pixels.ndim == 3 and suffix in (".jpg", ".jpeg"):
-            spread = np.percentile(np.ptp(stored.pixels[..., :3], axis=2), GREY_PERCENT)
-            if spread <= NEARLY_GREY:
+            spread = np.ptp(stored.pixels[..., :3], axis=2)
+            if np.percentile(spread, GREY_PERCENT) <= NEARLY_GREY:
                 return stored._replace(pixels=cv2.cvtColor(stored.pixels, cv2.COLOR_RGB2GRAY))
         return stored
 

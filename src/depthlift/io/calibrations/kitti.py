@@ -36,6 +36,8 @@ def from_kitti(document: dict[str, Any], photo: Size) -> dict[str, Any]:
     if lidar is not None:
         pose = lidar if rectification is None else rectification @ lidar
         # The projection's last column is this camera's offset from the reference camera.
-        pose[:, 3] += np.linalg.solve(projection[:, :3], projection[:, 3])
+        intrinsics, offset = projection[:, :3], projection[:, 3]
+        moved = np.linalg.solve(intrinsics, offset)
+        pose[:, 3] += moved
         fields["lidar"] = pose.tolist()
     return fields

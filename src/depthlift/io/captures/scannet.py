@@ -41,5 +41,6 @@ def open_scannet(root: Path) -> Contents | None:
 def _camera(path: Path, size: Size, sensor: Size) -> Camera:
     """The exporter can shrink the images, but leaves the matrices as they were."""
     matrix = read_numbers(path)[:3, :3]
-    meant = min(size, sensor, key=lambda sides: np.abs(matrix[:2, 2] - np.divide(sides, 2)).sum())
+    x, y = matrix[:2, 2].tolist()
+    meant = min(size, sensor, key=lambda sides: abs(x - sides[0] / 2) + abs(y - sides[1] / 2))
     return Camera.from_matrix(meant, matrix).resized(size)

@@ -61,7 +61,8 @@ def turned(radii: np.ndarray, heights: np.ndarray) -> Mesh:
 
 def loose_triangles(corners: np.ndarray) -> Mesh:
     """From (F, 3, 3)."""
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    first, second, third = corners.swapaxes(0, 1)
+    normals = np.cross(second - first, third - first)
     faces = np.arange(3 * len(corners)).reshape(-1, 3)
     return Mesh(corners.reshape(-1, 3), normals.repeat(3, 0), faces)
 
