@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
-
 from depthlift.core.camera import Camera
 from depthlift.core.resample import Size
 from depthlift.io.contents import MILLIMETRE, Contents, existing, rig_of, shots_of
