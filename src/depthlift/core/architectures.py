@@ -105,6 +105,7 @@ class LiftSettings(_Architecture, frozen=True, tag="lift"):
     shuffles: bool = True
     matching_step: Literal[0, 2, 4] = 0
     two_surfaces: bool = False
+    diffusion: tuple[Positive, ...] = ()
     steepens: bool = False
     back_projects: bool = False
     symmetric: bool = False

@@ -66,8 +66,11 @@ class UNet(nn.Module):
             for up, width in zip(self.up, widths, strict=False):
                 declare(up, gives=in_blocks(grouped(width)))
 
-    def forward(self, x: Tensor, hints: Mapping[int, Tensor] | None = None) -> Tensor:
-        """`hints` are added to the features of their level, before its blocks."""
+    def forward(self, x: Tensor) -> Tensor:
+        return self.outputs(self.features(x))
+
+    def features(self, x: Tensor, hints: Mapping[int, Tensor] | None = None) -> Tensor:
+        """At half the size. `hints` are added to the features of their level, before its blocks."""
         x = channels_last(x)
         skips = []
         for level, (down, blocks) in enumerate(zip(self.down, self.encoder, strict=True)):
@@ -75,4 +78,7 @@ class UNet(nn.Module):
             skips.append(x)
         for level in reversed(range(len(self.up))):
             x = self.decoder[level](skips[level] + self.enlarge(self.up[level](x)))
-        return torch.pixel_shuffle(self.head(x).float().contiguous(), 2)
+        return x
+
+    def outputs(self, features: Tensor) -> Tensor:
+        return torch.pixel_shuffle(self.head(features).float().contiguous(), 2)

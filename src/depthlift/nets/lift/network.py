@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from depthlift.core.architectures import MATCH_LEVEL, LiftSettings
+from depthlift.nets.lift.diffusion import Diffusion
 from depthlift.nets.lift.matching import MATCH_CHANNELS, match_locally
 from depthlift.nets.lift.steepening import steepen
 from depthlift.nets.normalise import depth_bounds, depth_likeness, depth_statistics, normalise_photo
@@ -54,6 +55,8 @@ class Lift(nn.Module):
         self.unet = UNet(FEATURES, 4 if settings.two_surfaces else 2, *levels, settings.shuffles)
         if settings.matching_step:
             self.matches = nn.Conv2d(MATCH_CHANNELS, settings.widths[MATCH_LEVEL], 1)
+        if settings.diffusion:
+            self.diffusion = Diffusion(settings.widths[0], settings.diffusion)
         start_near_identity(self.unet)
         # An untrained network is plain interpolation.
         for parameter in self.unet.head.parameters():
@@ -66,9 +69,13 @@ class Lift(nn.Module):
         depth = fill_holes(depth, valid)
         unit = magnitude(depth)
         depth = depth / unit
-        maps = self._predict(self._working_photo(photo, depth.shape[-2:]), depth, valid, trust)
+        working = self._working_photo(photo, depth.shape[-2:])
+        maps, learnt = self._predict(working, depth, valid, trust)
         enlarged = maps.changed(lambda plane: resize(plane, size))
         sharp = enlarged.depth
+        if self.settings.diffusion:
+            controls = self.diffusion.controls(learnt, working.shape[-2:])
+            sharp = self.diffusion(sharp, photo, trust, controls)
         # Training would only learn to undo it, for the sake of the RMSE.
         if self.settings.steepens and not self.training:
             sharp = steepen(sharp, maps.depth)
@@ -83,8 +90,10 @@ class Lift(nn.Module):
             return shrink_smoothly(photo, at_most(size, [ratio * side for side in depth_size]))
         return resize(photo, size)
 
-    def _predict(self, photo: Tensor, depth: Tensor, valid: Tensor, trust: Tensor) -> Maps:
-        """At the size of this photo."""
+    def _predict(
+        self, photo: Tensor, depth: Tensor, valid: Tensor, trust: Tensor
+    ) -> tuple[Maps, Tensor]:
+        """The maps at the size of this photo, and the U-Net's last features."""
         settings, cell = self.settings, self.settings.cell
         height, width = size = photo.shape[-2:]
         if settings.back_projects:
@@ -104,7 +113,8 @@ class Lift(nn.Module):
         if step := settings.matching_step:
             matches = match_locally(likeness, shape, step, 2 ** (MATCH_LEVEL + 1))
             hints[MATCH_LEVEL] = self.matches(matches)
-        outputs = self.unet(torch.cat(features, 1), hints)
+        learnt = self.unet.features(torch.cat(features, 1), hints)
+        outputs = self.unet.outputs(learnt)
         correction, logit = outputs[:, :2].split(1, 1)
         level = base + spread * correction
         bounds = depth_bounds(base, cell) if settings.bounded else None
@@ -119,4 +129,4 @@ class Lift(nn.Module):
             maps = Maps(logit, first, second - first, 2 * side)
         else:
             maps = Maps(logit, bounded(level))
-        return maps.changed(lambda plane: plane[..., :height, :width])
+        return maps.changed(lambda plane: plane[..., :height, :width]), learnt
