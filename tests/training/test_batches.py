@@ -52,3 +52,17 @@ def test_spare_cores_generate_the_scenes_that_one_core_would():
         for step in 3, 4, 9:
             own, lent = (source.draw(Randomness(step, 2), step) for source in sources)
             assert torch.allclose(own.truth, lent.truth)
+
+
+def test_softness_blurs_the_depth_of_some_scenes_and_leaves_their_photos():
+    def scenes(softness):
+        settings = SceneSettings(size=64, pool=16, softness=softness)
+        source = SceneSource(settings, Data(crop=64, scenes=settings), Path(), 0, Studio(CPU))
+        return [source.draw(Randomness(seed, 1), 0) for seed in range(24)]
+
+    ratios = []
+    for sharp, soft in zip(scenes(0), scenes(3), strict=True):
+        assert torch.equal(soft.photo, sharp.photo)
+        ratios.append((soft.truth.diff().abs().max() / sharp.truth.diff().abs().max()).item())
+    assert min(ratios) < 0.5
+    assert max(ratios) == pytest.approx(1)

@@ -25,6 +25,7 @@ class SceneSettings(Settings, frozen=True):
     pool: Positive = 256
     crops_per_scene: Positive = 32
     wander: Amount = 0.0
+    softness: Amount = 0.0
     textures: str | None = None
     second_views: Share = 0.0
     parallax: AboveZero = 16.0

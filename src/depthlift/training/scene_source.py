@@ -12,6 +12,7 @@ from torch import Tensor
 from depthlift.core.trust import ALIGNED, REALIGNED
 from depthlift.datasets.layouts import open_dataset
 from depthlift.synthetic.camera import photograph
+from depthlift.synthetic.filters import blur
 from depthlift.synthetic.misalignment import realign
 from depthlift.synthetic.randomness import Randomness
 from depthlift.synthetic.rooms import generate_rooms
@@ -24,6 +25,7 @@ SCENES_PER_CHUNK = 2
 FIRST_CHUNKS = 32
 CHUNKS_AHEAD = 16
 MAX_TEXTURES = 500
+SOFT_SHARE = 0.5
 
 
 class Chunk(NamedTuple):
@@ -95,7 +97,11 @@ def _chunk(
     photos = photograph(rng, scenes.photo)
     if parallax and settings.realign:
         photos, trust = realign(rng, scenes, photos), REALIGNED
-    return Chunk((photos * 255).round().byte().numpy(), scenes.depth.numpy(), trust)
+    depths = scenes.depth
+    if settings.softness:
+        # Or a network would learn from NYU that every soft edge copies the photo's detail.
+        depths = blur(depths, rng.uniform(0, settings.softness) * rng.chance(SOFT_SHARE))
+    return Chunk((photos * 255).round().byte().numpy(), depths.numpy(), trust)
 
 
 @cache
