@@ -99,7 +99,7 @@ def _chunk(
         photos, trust = realign(rng, scenes, photos), REALIGNED
     depths = scenes.depth
     if settings.softness:
-        # Or a network would learn from NYU that every soft edge copies the photo's detail.
+        # Measured truth often has soft edges.
         depths = blur(depths, rng.uniform(0, settings.softness) * rng.chance(SOFT_SHARE))
     return Chunk((photos * 255).round().byte().numpy(), depths.numpy(), trust)
 
