@@ -5,7 +5,8 @@ import depthlift
 from depthlift.core.architectures import ChooserSettings
 from depthlift.core.errors import ModelError
 from depthlift.nets.build import build_network
-from depthlift.nets.chooser.neighbours import differences, gentle_slope, ring, rises
+from depthlift.nets.chooser.neighbours import differences, gentle_slope, rises
+from depthlift.nets.operators import ring
 from depthlift.runtime import hints
 from depthlift.runtime.torch_weights import write_tensors
 from depthlift.training.symmetry import make_symmetric

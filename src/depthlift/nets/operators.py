@@ -82,6 +82,23 @@ def extend(x: Tensor, margin: int = 1) -> Tensor:
     return F.pad(x, [margin] * 4, mode="replicate")
 
 
+def ring(reach: int) -> list[complex]:
+    """The eight neighbours at this reach, as x + iy."""
+    return [reach * complex(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1) if x or y]
+
+
+def reach_of(offsets: Sequence[complex]) -> int:
+    return max(int(offset.real) for offset in offsets)
+
+
+def neighbours(x: Tensor, offsets: Sequence[complex]) -> list[Tensor]:
+    """For each offset, a map of what lies that far from each pixel."""
+    reach, (height, width) = reach_of(offsets), x.shape[-2:]
+    corners = [(reach + int(offset.imag), reach + int(offset.real)) for offset in offsets]
+    padded = extend(x, reach)
+    return [padded[..., top : top + height, left : left + width] for top, left in corners]
+
+
 def pad_to_multiple(x: Tensor, multiple: int) -> Tensor:
     """Repeats the last row and column until both sides divide by `multiple`."""
     bottom, right = ((side + multiple - 1) // multiple * multiple - side for side in x.shape[-2:])

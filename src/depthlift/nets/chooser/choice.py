@@ -12,12 +12,11 @@ from depthlift.nets.chooser.neighbours import (
     colour_distance,
     differences,
     gentle_slope,
-    ring,
     rises,
     squash,
 )
 from depthlift.nets.directions import Channels, convolution, grouped, plain, pointing
-from depthlift.nets.operators import channels_last, parts
+from depthlift.nets.operators import channels_last, parts, ring
 from depthlift.nets.unet import residual_blocks
 
 READING_OPTIONS = 4

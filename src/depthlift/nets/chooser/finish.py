@@ -8,9 +8,9 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from depthlift.nets.chooser.evidence import Evidence
-from depthlift.nets.chooser.neighbours import SENSITIVITY, differences, ring, squash
+from depthlift.nets.chooser.neighbours import SENSITIVITY, differences, squash
 from depthlift.nets.directions import convolution, grouped, plain, pointing
-from depthlift.nets.operators import channels_last, local_mean, parts, resize
+from depthlift.nets.operators import channels_last, local_mean, parts, resize, ring
 
 
 class Rule(NamedTuple):

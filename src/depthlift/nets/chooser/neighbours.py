@@ -6,23 +6,18 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from depthlift.nets.operators import extend, parts
+from depthlift.nets.operators import extend, neighbours, parts, reach_of
 
 # A difference of log depth of 1 / this is squashed to half the greatest value.
 SENSITIVITY = 15
-
-
-def ring(reach: int) -> list[complex]:
-    """The eight neighbours at this reach, as x + iy."""
-    return [reach * complex(x, y) for y in (-1, 0, 1) for x in (-1, 0, 1) if x or y]
 
 
 def differences(x: Tensor, offsets: Sequence[complex]) -> Tensor:
     """From each pixel of (N, 1, H, W) to its neighbour at each offset: (N, offsets, H, W)."""
     # One node for dozens. A GPU would round depth in a convolution, so only the graph has it.
     if torch.compiler.is_exporting():
-        return _convolved(x, _picks(offsets) - _picks([0j], _reach(offsets)))
-    return _neighbours(x, offsets) - x
+        return _convolved(x, _picks(offsets) - _picks([0j], reach_of(offsets)))
+    return torch.cat(neighbours(x, offsets), 1) - x
 
 
 def rises(slope: Tensor, offsets: Sequence[complex]) -> Tensor:
@@ -32,21 +27,13 @@ def rises(slope: Tensor, offsets: Sequence[complex]) -> Tensor:
         return _convolved(slope, _picks(offsets) * torch.tensor(ways_back)[..., None, None])
     # Made on the device: a GPU cannot record a copy from the CPU.
     weights = torch.cat([slope.new_full((1, 1, 1), part) for way in ways_back for part in way])
-    across, down = (_neighbours(plane, offsets) for plane in parts(slope, (1, 1)))
+    across, down = (torch.cat(neighbours(plane, offsets), 1) for plane in parts(slope, (1, 1)))
     return across * weights[::2] + down * weights[1::2]
-
-
-def _neighbours(x: Tensor, offsets: Sequence[complex]) -> Tensor:
-    reach, (height, width) = _reach(offsets), x.shape[-2:]
-    corners = [(reach + int(offset.imag), reach + int(offset.real)) for offset in offsets]
-    padded = extend(x, reach)
-    windows = [padded[..., top : top + height, left : left + width] for top, left in corners]
-    return torch.cat(windows, 1)
 
 
 def _picks(offsets: Sequence[complex], reach: int = 0) -> Tensor:
     """Kernels (offsets, 1, side, side), each of which picks one neighbour."""
-    reach = reach or _reach(offsets)
+    reach = reach or reach_of(offsets)
     side = 2 * reach + 1
     taps = torch.tensor([int((reach + z.imag) * side + reach + z.real) for z in offsets])
     return (torch.arange(side * side) == taps[:, None]).float().view(-1, 1, side, side)
@@ -54,10 +41,6 @@ def _picks(offsets: Sequence[complex], reach: int = 0) -> Tensor:
 
 def _convolved(x: Tensor, kernels: Tensor) -> Tensor:
     return F.conv2d(extend(x, kernels.shape[-1] // 2), kernels)
-
-
-def _reach(offsets: Sequence[complex]) -> int:
-    return max(int(offset.real) for offset in offsets)
 
 
 def squash(difference: Tensor) -> Tensor:

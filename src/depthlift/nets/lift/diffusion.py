@@ -7,13 +7,12 @@ Neighbours are kept in lists, which ONNX Runtime works through three times as fa
 
 from collections.abc import Iterable, Sequence
 from functools import reduce
-from itertools import product
 
 import torch
 from torch import Tensor, nn
 
 from depthlift.nets.directions import convolution, grouped, plain
-from depthlift.nets.operators import doubled, extend, parts, resize, resize_nearest
+from depthlift.nets.operators import doubled, neighbours, parts, resize, resize_nearest, ring
 
 CONTROLS = 4
 PASSES = 3
@@ -76,20 +75,13 @@ def _depth_logits(depth: Tensor, reach: int, by_gap: Tensor, by_step: Tensor) ->
 def _flow(depth: Tensor, reach: int, weights: Sequence[Tensor]) -> Tensor:
     total_weight = _total(weights)
     for _ in range(PASSES):
-        weighted = map(torch.mul, weights, _neighbours(depth, reach), strict=True)
+        weighted = map(torch.mul, weights, neighbours(depth, ring(reach)), strict=True)
         depth = _total(weighted) / total_weight
     return depth
 
 
 def _steps(plane: Tensor, reach: int) -> list[Tensor]:
-    return [neighbour - plane for neighbour in _neighbours(plane, reach)]
-
-
-def _neighbours(plane: Tensor, reach: int) -> list[Tensor]:
-    height, width = plane.shape[-2:]
-    extended = extend(plane, reach)
-    corners = (at for at in product((0, reach, 2 * reach), repeat=2) if at != (reach, reach))
-    return [extended[..., top : top + height, left : left + width] for top, left in corners]
+    return [neighbour - plane for neighbour in neighbours(plane, ring(reach))]
 
 
 def _total(planes: Iterable[Tensor]) -> Tensor:
